@@ -90,3 +90,11 @@ def test_refuses_metadata_that_is_not_sigmf(tmp_path, text):
     (tmp_path / "x.sigmf-meta").write_text(text)
     with pytest.raises(SeiError, match="not valid SigMF"):
         only(tmp_path / "x")
+
+
+def test_data_that_has_lost_its_metadata_is_not_passed_over(tmp_path):
+    for name in "AB":
+        write_recording(tmp_path / name, noise(2000))
+    (tmp_path / "B.sigmf-meta").unlink()
+    with pytest.raises(SeiError, match=r"B\.sigmf-data has no \.sigmf-meta"):
+        find_recordings(tmp_path)

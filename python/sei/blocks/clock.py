@@ -5,9 +5,15 @@ from typing import Any
 import pmt
 
 from ..dsp.framing import same_rate
-from .messages import GAP, RX_FREQ, RX_RATE, RX_TIME, later
+from .messages import GAP, RX_FREQ, RX_RATE, RX_TIME
 
 KEYS = (RX_TIME, RX_RATE, RX_FREQ, GAP)
+
+
+def later(time: tuple[int, float], seconds: float) -> tuple[int, float]:
+    """Whole and fractional seconds are kept apart: one double would round UTC to a quarter microsecond."""
+    whole, fraction = divmod(time[1] + seconds, 1)
+    return max(time[0] + int(whole), 0), fraction
 
 
 class Clock:

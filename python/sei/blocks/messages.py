@@ -87,9 +87,3 @@ def print_decision(decision: dict[str, Any]) -> None:
         f"sample {decision['sample_start']:>11}  {name:<8} {decision['confidence']:6.1%}  {frames} frames",
         flush=True,
     )
-
-
-def later(time: tuple[int, float], seconds: float) -> tuple[int, float]:
-    """Whole and fractional seconds are kept apart: one double would round UTC to a quarter microsecond."""
-    whole, fraction = divmod(time[1] + seconds, 1)
-    return max(time[0] + int(whole), 0), fraction

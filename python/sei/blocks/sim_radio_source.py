@@ -12,8 +12,9 @@ from ..dsp.oscillator import Oscillator
 from ..dsp.power import complex_noise, db_to_power
 from ..errors import within
 from .buffers import buffer_items, keep_large
+from .clock import later
 from .failures import WORK_DONE, guarded
-from .messages import ASYNC_PORT, RX_FREQ, RX_RATE, RX_TIME, later, to_pmt
+from .messages import ASYNC_PORT, RX_FREQ, RX_RATE, RX_TIME, to_pmt
 from .sim_air import Ear
 from .sim_controls import SimControls
 
@@ -51,7 +52,7 @@ class sim_radio_source(SimControls, gr.sync_block):
         self._overflow_every = within("overflow_every", overflow_every or math.inf, 0.01, math.inf)
         self._silent_after = math.inf if silent_after is None else within("silent_after", silent_after, 0, math.inf)
         self._ear, self._spike, self._dc_tracking = Ear(port), Oscillator(0, self._unit.restart.random()), True
-        self._noise = complex_noise((8 * _LARGEST_CHUNK,), self._unit.restart)
+        self._noise = complex_noise((4 * _LARGEST_CHUNK,), self._unit.restart)
         self.overflows = 0
         self.set_min_output_buffer(0, buffer_items(np.complex64))
         self.message_port_register_out(pmt.intern(ASYNC_PORT))

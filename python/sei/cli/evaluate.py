@@ -63,9 +63,8 @@ def evaluate(
     datasets = {f: Dataset.open(data, f, channel=channel) for f in {identifier.framing for identifier in identifiers}}
     results, studies = [], []
     for name, identifier in zip(names, identifiers, strict=True):
-        result = accuracy.evaluate(identifier, datasets[identifier.framing], keep_seen=keep_seen).summary()
-        fresh = datasets[identifier.framing].labelled()
-        fresh = accuracy.unseen(identifier, fresh)[0] if result["seen"]["left_out"] else fresh
+        evaluation = accuracy.evaluate(identifier, datasets[identifier.framing], keep_seen=keep_seen)
+        result, fresh = evaluation.summary(), evaluation.data
         some: dict[str, Any] = {"frames": frames, "seed": seed}
         if certify:
             result["certified"] = certification.certified_accuracy(identifier, fresh, psrs_db, votes=votes, **some)

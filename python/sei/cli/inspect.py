@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from .options import Data, Json, Seed
+from .options import Data, Json, SampleChannel, Seed
 from .output import out, print_json, print_table, printable
 
 
 def inspect(
     data: Data,
     plot: Annotated[Path | None, Option(help="Draw spectra and constellations in this .png, .pdf or .svg.")] = None,
-    channel: Annotated[int | None, Option(help="Which of a recording's several channels, from 0.")] = None,
+    channel: SampleChannel = None,
     frame_length: Annotated[int | None, Option(help="Samples a frame.  [default: the annotations', or 1024]")] = None,
     trigger: Annotated[str | None, Option(help="continuous or burst.  [default: continuous]")] = None,
     threshold: Annotated[float | None, Option(help="A burst's rise above the noise, in dB.  [default: 10]")] = None,

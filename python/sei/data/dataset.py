@@ -15,6 +15,7 @@ from ..errors import SeiError
 from .cutting import locate_frames, read_frames
 from .digest import digest
 from .finding import Sources, find_recordings, natural_key
+from .grouping import groups
 from .recording import Recording
 
 UNLABELLED = -1
@@ -98,10 +99,10 @@ class Dataset:
 
     def balanced(self, most: int) -> Dataset:
         """Evenly spaced frames of each label, up to so many."""
-        order = np.argsort(self.targets, kind="stable")
-        groups = np.split(order, np.flatnonzero(np.diff(self.targets[order])) + 1)
-        picks = [rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)] for rows in groups]
-        return self[np.sort(np.concatenate(picks))]
+        kept = np.zeros(len(self), bool)
+        for rows in groups(self.targets).values():
+            kept[rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]] = True
+        return self[kept]
 
     def digests(self) -> np.ndarray:
         """64 bits for each frame, from its recorded samples alone, so that a copy under any name has the same."""
@@ -128,9 +129,7 @@ class Dataset:
 
     def by_recording(self) -> Iterator[tuple[Recording, np.ndarray]]:
         """Each recording that has frames here, and their rows."""
-        order = np.argsort(self.origins, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(self.origins[order])) + 1) if len(self) else []:
-            yield self.recordings[self.origins[rows[0]]], rows
+        return ((self.recordings[origin], rows) for origin, rows in groups(self.origins).items())
 
     def read(self) -> torch.Tensor:
         """All of the frames, as complex64 (frames, frame_length)."""

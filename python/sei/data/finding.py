@@ -28,7 +28,10 @@ def find_recordings(sources: Sources, channel: int | None = None) -> list[Record
         for source in each_path(sources):
             for path in _expand(source):
                 paths.setdefault(path.resolve(), path)
-        found = [recording for path in paths.values() for recording in _open(path, channel)]
+        found = [recording for path in paths.values() if path.suffix != DATA for recording in _open(path, channel)]
+        described = {recording.data_path for recording in found}
+        if strays := [path for path in paths.values() if path.suffix == DATA and path not in described]:
+            raise SeiError(f"{strays[0]} has no {META} file; restore that, or move the data out of the folder")
         check_sums(found)
     except OSError as error:
         raise SeiError(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
@@ -80,8 +83,10 @@ def read_metadata(name: Path, place: DataFile | None = None) -> bytes:
 
 def _expand(source: Path) -> list[Path]:
     if source.is_dir():
-        if found := [path for path in files_under(source) if path.name.endswith((META, *ARCHIVES))]:
-            return found
+        files = files_under(source)
+        if found := [path for path in files if path.name.endswith((META, *ARCHIVES))]:
+            alone = {path for path in files if path.suffix == DATA} - {path.with_suffix(DATA) for path in found}
+            return found + [path for path in sorted(alone) if path.stat().st_size]
         raise SeiError(f"{source} holds no SigMF recording (no {META} file); `sei import` converts other formats")
     meta = meta_path(source)
     for path in (meta, source, *(Path(f"{source}{suffix}") for suffix in (*ARCHIVES, COLLECTION))):

@@ -1,13 +1,14 @@
 """Accuracy on labelled frames, scored on the closest label."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ..data.dataset import UNLABELLED, Dataset
 from ..data.finding import Sources
+from ..data.grouping import groups
 from ..errors import SeiError
 from ..files import PathLike
 from ..models.identifier import Identifier
@@ -32,9 +33,7 @@ def rate(hits: np.ndarray) -> dict[str, Any]:
 
 
 def rates_by_label(hits: np.ndarray, truths: np.ndarray, labels: list[str]) -> dict[str, Any]:
-    order = np.argsort(truths, kind="stable")
-    present, firsts = np.unique(truths[order], return_index=True)
-    return {labels[n]: rate(part) for n, part in zip(present, np.split(hits[order], firsts[1:]), strict=True)}
+    return {labels[n]: rate(hits[rows]) for n, rows in groups(truths).items()}
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,7 @@ class Evaluation:
     rejection: Rejection
     strangers: dict[str, int]  # the frames of each such label
     seen: dict[str, int]  # the frames that the model met in `training` and `validation`, and those `left_out`
+    data: Dataset = field(repr=False)  # the frames that were scored
 
     @property
     def hits(self) -> np.ndarray:
@@ -96,7 +96,7 @@ def opened(identifier: Identifier, data: Dataset | Sources) -> Dataset:
     return data
 
 
-def unseen(identifier: Identifier, data: Dataset, keep_seen: bool = False) -> tuple[Dataset, dict[str, int]]:
+def _unseen(identifier: Identifier, data: Dataset, keep_seen: bool) -> tuple[Dataset, dict[str, int]]:
     """The frames that the model was not trained on, and a count of those that it has met."""
     digests = data.digests() if identifier.seen else np.zeros(len(data))
     trained, validated = (np.isin(digests, identifier.seen.get(role, ())) for role in ("training", "validation"))
@@ -114,10 +114,12 @@ def unseen(identifier: Identifier, data: Dataset, keep_seen: bool = False) -> tu
 def evaluate(model: Identifier | PathLike, data: Dataset | Sources, *, keep_seen: bool = False) -> Evaluation:
     """Frames that the model was trained on are left out, unless `keep_seen`."""
     identifier = Identifier.of(model)
-    data, seen = unseen(identifier, opened(identifier, data), keep_seen)
+    data, seen = _unseen(identifier, opened(identifier, data), keep_seen)
     counts = zip(data.labels, data.counts().tolist(), strict=True)
     strangers = {label: count for label, count in counts if count and label not in identifier.labels}
     verdicts = (identifier.judge(batch.read()) for batch in data.batches())
     answers, doubts, novelty = map(np.concatenate, zip(*((v.best, v.doubts, v.novelty) for v in verdicts), strict=True))
     truths = data.relabelled(identifier.labels).targets
-    return Evaluation(identifier.labels, truths, answers, doubts, novelty, identifier.spec.rejection, strangers, seen)
+    return Evaluation(
+        identifier.labels, truths, answers, doubts, novelty, identifier.spec.rejection, strangers, seen, data
+    )

@@ -6,6 +6,7 @@ from scipy import fft
 from sklearn.neighbors import KNeighborsClassifier
 
 from ..data.dataset import UNLABELLED, Dataset
+from ..data.grouping import ranks
 from ..dsp.offset import carrier_offset
 from ..dsp.power import holds_signal, unit_power
 
@@ -28,9 +29,9 @@ def baselines(data: Dataset, seed: int = 0) -> dict[str, float]:
     if len(labels) < 2:
         return {"power": chance, "carrier_offset": chance, "chance": chance}
 
-    fitted = _ranks(targets) % 3 != 1
+    fitted = ranks(targets) % 3 != 1
     # No one estimator suits every waveform, so the fitted part alone chooses among them.
-    inner = _ranks(targets[fitted]) % 2 == 0
+    inner = ranks(targets[fitted]) % 2 == 0
     offsets = max(features.T[1:], key=lambda values: _accuracy(values[fitted], targets[fitted], inner))
     return {
         "power": _accuracy(features[:, 0], targets, fitted),
@@ -42,15 +43,7 @@ def baselines(data: Dataset, seed: int = 0) -> dict[str, float]:
 def _sample_of_each(data: Dataset, count: int, rng: np.random.Generator) -> Dataset:
     """Up to `count` labelled frames of each emitter, in a random order."""
     rows = rng.permutation(np.flatnonzero(data.targets != UNLABELLED))
-    return data[rows[_ranks(data.targets[rows]) < count]]
-
-
-def _ranks(targets: np.ndarray) -> np.ndarray:
-    """How many earlier entries have each one's target."""
-    order = np.argsort(targets, kind="stable")
-    ranks = np.empty(len(targets), np.int64)
-    ranks[order] = np.arange(len(targets)) - np.searchsorted(targets[order], targets[order])
-    return ranks
+    return data[rows[ranks(data.targets[rows]) < count]]
 
 
 def _features(data: Dataset) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data.dataset import UNLABELLED, Dataset
 from ..data.finding import Sources, natural_key
+from ..data.grouping import groups
 from ..errors import whole
 from ..files import PathLike, check_output
 from .baselines import baselines
@@ -33,7 +34,7 @@ def inspect(sources: Sources, *, plot: PathLike | None = None, seed: int = 0, **
     sessions = numbers[data.origins]
 
     emitters, pictured, floors = [], dict[str, np.ndarray](), dict[int, float | None]()
-    for target, rows in _groups(data.targets):
+    for target, rows in groups(data.targets).items():
         good = rows[facts.valid[rows]]
         chosen = rng.permutation(good)[: max(_SAMPLES_EACH // data.framing.frame_length, 1)]
         frames = data[chosen].read().numpy()
@@ -49,7 +50,7 @@ def inspect(sources: Sources, *, plot: PathLike | None = None, seed: int = 0, **
     by_session = [
         {"session": str(names[number]), "emitters": int(np.count_nonzero(data[rows].counts()))}
         | _figures(data, facts, rows)
-        for number, rows in _groups(sessions)
+        for number, rows in groups(sessions).items()
     ]
     # A frame and its copy would fall on both sides of the baselines' split.
     distinct = data[facts.original == np.arange(len(data))]
@@ -67,11 +68,6 @@ def inspect(sources: Sources, *, plot: PathLike | None = None, seed: int = 0, **
         "baselines": baselines(distinct, seed) if np.count_nonzero(distinct.counts() > 1) > 1 else None,
     }
     return {**result, "warnings": _warnings(result)}
-
-
-def _groups(keys: np.ndarray) -> list[tuple[int, np.ndarray]]:
-    order = np.argsort(keys, kind="stable")
-    return [(int(keys[rows[0]]), rows) for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)]
 
 
 def _differ(targets: np.ndarray, facts: FrameFacts) -> np.ndarray:
@@ -101,7 +97,7 @@ def _snr(
     if len(rows) == 0:
         return {"snr_db": None, "snr_from": None}
     ratios = []
-    for origin, within in _groups(data.origins[rows])[:_MOST_RECORDINGS_EACH]:
+    for origin, within in list(groups(data.origins[rows]).items())[:_MOST_RECORDINGS_EACH]:
         if origin not in floors:
             floors[origin] = quiet_power(data.recordings[origin])
         if floor := floors[origin]:

@@ -11,6 +11,7 @@ from ..attacks.attack import Attack
 from ..attacks.budget import check_psrs, lengths
 from ..data.dataset import Dataset
 from ..data.finding import Sources
+from ..data.grouping import ranks
 from ..dsp.power import holds_signal
 from ..errors import SeiError, choose, whole
 from ..files import PathLike
@@ -73,11 +74,8 @@ def sample(
 def drawn(data: Dataset, frames: int, seed: int) -> Dataset:
     """Up to so many valid frames, at random, and evenly from the emitters."""
     order = np.random.default_rng(seed).permutation(len(data))
-    turns = np.empty(len(data), int)
-    for label in np.unique(data.targets):
-        rows = order[data.targets[order] == label]
-        turns[rows] = np.arange(len(rows))
-    chosen = data[np.sort(order[np.argsort(turns[order], kind="stable")][: whole("frames", frames, 1)])]
+    turns = np.argsort(ranks(data.targets[order]), kind="stable")
+    chosen = data[np.sort(order[turns[: whole("frames", frames, 1)]])]
     chosen = chosen[holds_signal(chosen.read().numpy())]
     if len(chosen) == 0:
         raise SeiError("there is no valid frame to attack, other than any of the target's own")

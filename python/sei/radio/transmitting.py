@@ -13,8 +13,9 @@ import pmt
 from gnuradio import gr
 
 from ..attacks.perturbation import Perturbation
+from ..blocks.clock import later
 from ..blocks.failures import guarded
-from ..blocks.messages import ASYNC_PORT, later
+from ..blocks.messages import ASYNC_PORT
 from ..blocks.source import Piece, Source, burst
 from ..data.finding import find_recordings
 from ..data.recording import Recording

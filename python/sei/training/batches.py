@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from ..data.dataset import Dataset
+from ..data.grouping import groups
 from ..dsp.power import holds_signal
 
 PAGE_SAMPLES = 1 << 26  # 512 MiB
@@ -34,8 +35,6 @@ def batches(data: Dataset, size: int, rng: np.random.Generator) -> Iterator[tupl
 
 def _balanced_epoch(targets: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """About as many rows as there are frames, in whole batches. Rare emitters' rows repeat."""
-    order = np.argsort(targets, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(targets[order])) + 1)
-    total = -(-len(targets) // size) * size
-    each = -(-total // len(groups))
-    return rng.permutation(np.concatenate([np.resize(rng.permutation(group), each) for group in groups]))[:total]
+    emitters, total = groups(targets).values(), -(-len(targets) // size) * size
+    each = -(-total // len(emitters))
+    return rng.permutation(np.concatenate([np.resize(rng.permutation(rows), each) for rows in emitters]))[:total]

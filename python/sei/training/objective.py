@@ -39,8 +39,12 @@ class Objective:
         self, identifier: Identifier, frames: torch.Tensor, targets: torch.Tensor, progress: float
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The loss on augmented frames, and the logits that it came from."""
-        logits = identifier(frames)
+        logits = identifier.network(self.shown(identifier, frames))[1]
         return F.cross_entropy(logits, targets, label_smoothing=self.smoothing), logits
+
+    def shown(self, identifier: Identifier, frames: torch.Tensor) -> torch.Tensor:
+        """What the network gets of these frames."""
+        return identifier.prepared(frames)
 
     def validate(
         self, identifier: Identifier, frames: torch.Tensor, targets: torch.Tensor

@@ -1,11 +1,10 @@
 """Standard training."""
 
 import torch
-import torch.nn.functional as F
 
 from ..models.identifier import Identifier
 from .augmentation import crops
-from .objective import Augment, Objective, error_rate
+from .objective import Objective
 
 _MEMORISING = 0.03  # the excess of validation errors over training errors
 
@@ -24,15 +23,8 @@ class Standard(Objective):
         ):
             self.findings = {**self.findings, "cropped_from": progress}
 
-    def step(
-        self, identifier: Identifier, frames: torch.Tensor, targets: torch.Tensor, augment: Augment, progress: float
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        logits = identifier.network(self.shown(identifier, augment(frames)))[1]
-        return F.cross_entropy(logits, targets, label_smoothing=self.smoothing), error_rate(logits, targets)
-
     def shown(self, identifier: Identifier, frames: torch.Tensor) -> torch.Tensor:
-        """What the network gets of these frames."""
-        frames = identifier.prepared(frames)
+        frames = super().shown(identifier, frames)
         if "cropped_from" not in self.findings:
             return frames
         width = identifier.network.crop_length(identifier.frame_length)
