@@ -1,6 +1,6 @@
 """Rejection and enrolment, with default settings and test frames of another seed or recording.
 
-./run python benchmarks/strangers.py [unsynced] [waveform] [lora FOLDER]
+./run python benchmarks/strangers.py [unsynced] [waveform] [lora FOLDER] [chirps FOLDER]
 """
 
 import sys
@@ -94,9 +94,10 @@ def lora(folder: str) -> None:
         for label in data.labels:
             identifier = sei.train(without(data[~late], (label,)))
             results = (sei.evaluate(identifier, test).summary()["open_set"] for test in (data[late], other))
-            areas.append([result[key] for result in results for key in ("auroc", "softmax_auroc")])
-        line = "{}, each board left out: mean AUROC {:.4f} (softmax {:.4f}) there, {:.4f} ({:.4f}) in the other setting"
-        print(line.format(name, *np.mean(areas, 0)), flush=True)
+            areas.append([[result[key] for key in ("auroc", "softmax_auroc", "false_accepts")] for result in results])
+        line = "{}, each board left out, {}: mean AUROC {:.4f} (softmax {:.4f}), false accepts {:.1%}"
+        for place, means in zip(("there", "in the other setting"), np.mean(areas, 0), strict=True):
+            print(line.format(name, place, *means), flush=True)
         identifier, early = sei.train(data[~late]), last_share(other.targets, -other.starts, 10, 0.1)
         show(f"{name}, its last quarter", sei.evaluate(identifier, data[late]).summary())
         show(f"{name}, the other setting", sei.evaluate(identifier, other).summary())
@@ -111,7 +112,18 @@ def lora(folder: str) -> None:
     )
 
 
+def chirps(folder: str) -> None:
+    cable, room = (sei.Dataset.open(Path(folder, name)) for name in ("cable", "room"))
+    tests = {"cable": {"room": room, "other-header": Path(folder).parent / "other-header"}, "room": {"cable": cable}}
+    for name, data in [("cable", cable), ("room", room)]:
+        identifier = sei.train(data, waveform="lora:sf=7")
+        for other, test in tests[name].items():
+            show(f"{name} with --waveform lora:sf=7, on {other}", sei.evaluate(identifier, test).summary())
+        other_signals(identifier, None)
+
+
 if __name__ == "__main__":
     asked = iter(sys.argv[1:] or ["unsynced", "waveform"])
     for name in asked:
-        {"unsynced": unsynced, "waveform": waveform, "lora": lambda: lora(next(asked))}[name]()
+        case = {"unsynced": unsynced, "waveform": waveform, "lora": lora, "chirps": chirps}[name]
+        case(next(asked)) if case in (lora, chirps) else case()

@@ -13,6 +13,7 @@ from pydantic import Field
 from ..errors import whole, within
 from ..settings import Settings
 from .fir import SINC_REACH, FilterStream, centred_filter, delay_taps
+from .offset import shifted
 from .oscillator import Oscillator
 from .power import complex_noise, db_to_power, mean_power
 
@@ -70,11 +71,8 @@ class Link:
 
     def __call__(self, signal: torch.Tensor) -> torch.Tensor:
         signal = centred_filter(signal, self.taps.to(signal.device))
-        if not self.offsets_cycles_per_sample.any():
-            return signal
-        cycles = self.offsets_cycles_per_sample * torch.arange(signal.shape[-1])
-        angle = (2 * math.pi * cycles.frac()).to(signal.device, torch.float32)
-        return signal * torch.complex(angle.cos(), angle.sin())
+        offsets = self.offsets_cycles_per_sample[:, 0]
+        return shifted(signal, offsets.to(signal.device)) if offsets.any() else signal
 
 
 class ChannelStream:

@@ -11,6 +11,7 @@ import scipy
 import torch
 import torch.nn.functional as F
 
+from .offset import phasor
 from .waveform import PULSE_SPAN, Waveform
 
 POINTS = 4  # a symbol, at which the work is done
@@ -47,11 +48,6 @@ def resampled(rows: torch.Tensor, sps: int) -> torch.Tensor:
     image = parts.unflatten(1, (1, -1, 2 * sps)).permute(0, 3, 1, 2)  # channels last, as it lies
     points = F.conv2d(image, _resampler(sps).to(rows.device)).permute(0, 2, 3, 1)
     return torch.view_as_complex(points.reshape(len(rows), -1, 2).float())
-
-
-def phasor(cycles: torch.Tensor) -> torch.Tensor:
-    angle = 2 * math.pi * cycles
-    return torch.complex(angle.cos(), angle.sin())
 
 
 def times(symbols: int, each: int, device: torch.device | None = None) -> torch.Tensor:

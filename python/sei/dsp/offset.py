@@ -18,6 +18,15 @@ def carrier_offset(frames: torch.Tensor) -> torch.Tensor:
 
 def without_offset(frames: torch.Tensor) -> torch.Tensor:
     """Each frame with its spectrum centred, so that the result is the same for any carrier offset."""
+    return shifted(frames, -carrier_offset(frames))
+
+
+def shifted(frames: torch.Tensor, cycles_per_sample: torch.Tensor) -> torch.Tensor:
+    """Each frame moved up by its own frequency."""
     steps = torch.arange(frames.shape[-1], dtype=torch.float64, device=frames.device)
-    phases = (carrier_offset(frames).unsqueeze(-1) * steps % 1).to(frames.real.dtype) * (-2 * math.pi)
-    return frames * torch.complex(phases.cos(), phases.sin())
+    return frames * phasor((cycles_per_sample.unsqueeze(-1) * steps % 1).to(frames.real.dtype))
+
+
+def phasor(cycles: torch.Tensor) -> torch.Tensor:
+    angle = 2 * math.pi * cycles
+    return torch.complex(angle.cos(), angle.sin())

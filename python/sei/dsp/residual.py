@@ -5,6 +5,7 @@ import math
 import torch
 
 from . import demodulation as demod
+from .offset import phasor
 from .waveform import Waveform
 
 # How each fitted term turns with the carrier, which is known only up to the constellation's symmetry.
@@ -42,7 +43,7 @@ def fit_distortions(rows: torch.Tensor, waveform: Waveform) -> tuple[torch.Tenso
         basis = torch.stack([*terms, weighed, slope * weights, weighed * (2 * time / count)], 1)
         adjoint = basis.conj().resolve_conj()
         gram = adjoint @ basis.mT + _RIDGE * len(time) * torch.eye(basis.shape[1], device=device)
-        unturn = demod.phasor(-lock.offset * time) * weights / lock.gain
+        unturn = phasor(-lock.offset * time) * weights / lock.gain
     error = points[:, inside] * unturn - weighed
     fitted = torch.linalg.solve_ex(gram, adjoint @ error[..., None])[0]
     rest = error - (fitted.mT @ basis)[:, 0]

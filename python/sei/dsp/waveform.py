@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,6 +26,12 @@ CONSTELLATIONS = {
 }
 
 
+def read_spec(spec: str) -> tuple[str, dict[str, Any]]:
+    """The modulation and the options of a text like `qpsk:sps=20`."""
+    modulation, _, options = str(spec).lower().replace(" ", "").partition(":")
+    return modulation, dict(option.partition("=")[::2] for option in options.split(",") if option)
+
+
 class Waveform(Settings):
     """A modulation and its pulse shape, written as text like `qpsk:sps=20,rolloff=0.35`."""
 
@@ -41,10 +48,9 @@ class Waveform(Settings):
     def parse(cls, spec: str | Waveform) -> Waveform:
         if isinstance(spec, Waveform):
             return spec
-        modulation, _, options = str(spec).lower().replace(" ", "").partition(":")
-        pairs = [option.partition("=") for option in options.split(",") if option]
+        modulation, options = read_spec(spec)
         try:
-            return cls(**{"modulation": modulation, **{key: value for key, _, value in pairs}})
+            return cls(**{"modulation": modulation, **options})
         except SeiError as error:
             raise SeiError(f"waveform {spec!r}: {error}; write it like qpsk:sps=20,rolloff=0.35") from None
 

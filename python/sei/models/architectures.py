@@ -6,15 +6,17 @@ from typing import Annotated
 from pydantic import Field
 
 from ..dsp.bispectrum import Bispectrum
+from ..dsp.chirps import Chirps
 from ..dsp.waveform import Waveform
 from ..errors import SeiError, choose
 from .bispectrum_cnn import BispectrumShape
+from .dechirping import DechirpingShape
 from .demodulating import DemodulatingShape
 from .filterbank import FilterBankShape
 from .resnet import ResNetShape
 
 Architecture = Annotated[
-    FilterBankShape | ResNetShape | BispectrumShape | DemodulatingShape, Field(discriminator="name")
+    FilterBankShape | ResNetShape | BispectrumShape | DemodulatingShape | DechirpingShape, Field(discriminator="name")
 ]
 
 
@@ -29,13 +31,19 @@ def architecture_for(
         "filterbank": lambda: bank,
         "resnet18": ResNetShape,
         "bispectrum": lambda: BispectrumShape(bispectrum=Bispectrum(nfft=size)).replace(depth=depth),
-        "demodulating": lambda: DemodulatingShape(waveform=Waveform.parse(waveform or "qpsk"), bank=bank),
+        "demodulating": lambda: _front_end(waveform or "qpsk", bank),
     }
     chosen = choose("architecture", name or ("demodulating" if waveform else "filterbank"), choices)()
     if nfft is not None and not isinstance(chosen, BispectrumShape):
         raise SeiError(f"nfft is a setting of the bispectrum architecture, not of {chosen.name}")
-    if depth is not None and isinstance(chosen, ResNetShape):
-        raise SeiError("resnet18 has a fixed depth")
-    if bool(waveform) != isinstance(chosen, DemodulatingShape):
+    if depth is not None and isinstance(chosen, ResNetShape | DechirpingShape):
+        raise SeiError(f"{chosen.name} has a fixed depth")
+    if bool(waveform) != isinstance(chosen, DemodulatingShape | DechirpingShape):
         raise SeiError("the demodulating architecture needs a --waveform, and no other takes one")
     return chosen
+
+
+def _front_end(waveform: str, bank: FilterBankShape) -> Architecture:
+    if chirps := Chirps.parse(waveform):
+        return DechirpingShape(waveform=chirps)
+    return DemodulatingShape(waveform=Waveform.parse(waveform), bank=bank)

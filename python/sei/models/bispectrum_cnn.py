@@ -29,6 +29,7 @@ class BispectrumShape(Settings):
 
 
 class BispectrumCNN(Network):
+    uses_lines = False  # it may be given images alone, and must then answer the same
     width = 128
 
     def __init__(self, shape: BispectrumShape, labels: int) -> None:

@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from torch import nn
 
 from ..dsp import demodulation
+from ..dsp.offset import phasor
 from ..dsp.power import mean_power, unit_power
 from ..dsp.residual import TURNS, fit_distortions
 from ..dsp.waveform import Waveform
@@ -67,7 +68,7 @@ class Demodulating(Network):
         terms, rest, offset = fit_distortions(rows.flatten(0, 1), self.waveform)
         # Every phase that the carrier could have had goes through the same layers.
         symmetry = torch.arange(self.waveform.symmetry, device=terms.device) / self.waveform.symmetry
-        turned = terms[:, None] * demodulation.phasor(symmetry[:, None] * symmetry.new_tensor(TURNS))
+        turned = terms[:, None] * phasor(symmetry[:, None] * symmetry.new_tensor(TURNS))
         others = torch.cat([(mean_power(rest) + 1e-10).sqrt(), offset], 1)[:, None].expand(-1, len(symmetry), -1)
         x = (torch.cat([torch.view_as_real(turned).flatten(2), others], 2) / _SMALL).asinh()
         x = F.hardswish(self.turned(F.hardswish(self.terms(self.terms_norm(x.flatten(0, 1)).view_as(x))))).mean(1)

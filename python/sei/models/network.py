@@ -14,6 +14,7 @@ class Network(nn.Module):
     rotated_in_training = False  # for one that sees the carrier phase and must learn to ignore it
     shortest = 1  # the fewest samples that it takes; semi-supervised training shows it parts of frames
     fused = False  # whether it runs without torch's own threads, on a CPU
+    uses_lines = True  # whether spectral lines help to tell a stranger
     samples_at_once = 1 << 15  # on a CPU, so that the activations fit the cache
 
     def features(self, frames: torch.Tensor) -> torch.Tensor:

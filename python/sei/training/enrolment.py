@@ -9,12 +9,14 @@ import numpy as np
 
 from ..data.dataset import UNLABELLED, Dataset
 from ..data.finding import Sources
+from ..data.grouping import groups
 from ..errors import SeiError
 from ..files import PathLike
 from ..models.gallery import Gallery, Looks
 from ..models.identifier import Identifier
 from .batches import usable
 from .calibration import set_novelty, set_temperature
+from .drift import drifted
 
 FEWEST_FRAMES = 10  # of each emitter
 _MOST_FRAMES = 600
@@ -65,7 +67,8 @@ def recalibrate(model: Identifier | PathLike, data: Dataset | Sources, label: st
             f"only {accuracy:.0%} of these frames have the right closest label, which calibration cannot mend; "
             "check the labels, or use `sei enroll --replace`"
         )
-    scores = _held_out_scores(before, looks, data.targets)
+    later, _ = identifier.looks(drifted(identifier, frames, data.targets))
+    scores = _held_out_scores(before, looks, later, data.targets)
     identifier.gallery = _centred(before, looks, data.targets)
     if data.counts().all():
         looks, _ = identifier.looks(frames)
@@ -97,8 +100,8 @@ def _add(identifier: Identifier, label: str, data: Dataset) -> None:
     grown = gallery[[*others, lender]]
     grown.features.whiteners[-1] /= max(scales[lender], 1)
     _relabel(identifier, [*(identifier.labels[n] for n in others), label], [label], _centred(grown, looks, own))
-    looks, _ = identifier.looks(frames)
-    _align(_gallery(identifier), -1, _held_out_scores(grown, looks, own)[0])
+    later, _ = identifier.looks(drifted(identifier, frames, own))
+    _align(_gallery(identifier), -1, _held_out_scores(grown, looks, later, own)[0])
 
 
 def _centred(gallery: Gallery, looks: Looks, targets: np.ndarray) -> Gallery:
@@ -106,16 +109,18 @@ def _centred(gallery: Gallery, looks: Looks, targets: np.ndarray) -> Gallery:
     return replace(gallery, features=features, lines=lines)
 
 
-def _held_out_scores(gallery: Gallery, looks: Looks, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each stretch of an emitter's frames is scored by clouds that are centred on the others."""
+def _held_out_scores(
+    gallery: Gallery, looks: Looks, later: Looks, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each stretch of an emitter's frames is scored, as it looks `later`, by clouds that are centred on the others."""
     folds, scores = np.empty(len(targets), int), np.empty((2, len(targets)))
-    for rows in (np.flatnonzero(targets == k) for k in np.unique(targets)):
+    for rows in groups(targets).values():
         folds[rows] = np.arange(len(rows)) * _FOLDS // len(rows)
     for out in (folds == fold for fold in range(_FOLDS)):
         centred = _centred(gallery, looks[~out], targets[~out])
         scores[:, out] = (
-            centred.fingerprint_scores(looks[out], targets[out]),
-            centred.line_scores(looks[out], targets[out]),
+            centred.fingerprint_scores(later[out], targets[out]),
+            centred.line_scores(later[out], targets[out]),
         )
     return scores[0], scores[1]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import torch
 
 from ..attacks.budget import Budget
 from ..attacks.setting import Setting
@@ -10,6 +11,7 @@ from ..attacks.smoothing import noise_power_for
 from ..data.dataset import Dataset
 from ..dsp import demodulation
 from ..dsp.channel import Channel
+from ..dsp.chirps import MOST_UNEXPLAINED, Chirps, fit_chirps
 from ..dsp.power import unit_power
 from ..dsp.profile import Profile
 from ..dsp.waveform import Waveform
@@ -60,17 +62,23 @@ def check_waveform(recipe: Recipe, data: Dataset) -> str | None:
     """Refuses a waveform that the metadata contradicts. Returns any advice on the front end."""
     named = {str(recording.info.get("sei:waveform", "")) for recording, _ in data.by_recording()}
     if recipe.waveform:
-        asked = Waveform.parse(recipe.waveform)
+        asked = Chirps.parse(recipe.waveform) or Waveform.parse(recipe.waveform)
         if others := [text for text in named if text and Waveform.parse(text) != asked]:
             raise SeiError(f"the recordings are not {asked}: their metadata says {others[0]:.80}")
-        rows = demodulation.stretches(unit_power(data.thinned(1 << 18).read()), asked).flatten(0, 1)
-        evms = demodulation.synchronise(demodulation.resampled(rows, asked.sps), asked).evm
-        if evms.quantile(0.1) < demodulation.worst_evm(asked):
+        if _demodulates(unit_power(data.thinned(1 << 18).read()), asked):
             return None
         return f"The recordings do not demodulate as {asked}: they are another waveform, or too noisy for it to help."
     if recipe.architecture or len(named) > 1 or not (waveform := named.pop()):
         return None
     return f"The recordings name their waveform. --waveform {waveform!s:.80} would see finer differences, more slowly."
+
+
+def _demodulates(frames: torch.Tensor, waveform: Waveform | Chirps) -> bool:
+    """Whether a tenth of the frames do."""
+    if isinstance(waveform, Chirps):
+        return bool(fit_chirps(frames, waveform)[2].quantile(0.1) < MOST_UNEXPLAINED)
+    points = demodulation.resampled(demodulation.stretches(frames, waveform).flatten(0, 1), waveform.sps)
+    return bool(demodulation.synchronise(points, waveform).evm.quantile(0.1) < demodulation.worst_evm(waveform))
 
 
 def objective_for(

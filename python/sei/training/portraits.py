@@ -7,19 +7,17 @@ import numpy as np
 import torch
 
 from ..data.dataset import Dataset
-from ..dsp.channel import Channel
 from ..dsp.lines import decimation_for, line_strengths
-from ..models.bispectrum_cnn import BispectrumCNN
 from ..models.clouds import Clouds, shared_covariance
 from ..models.gallery import MOST_FEATURES, Gallery, Looks
 from ..models.identifier import Identifier
 from .calibration import set_novelty, set_temperature
+from .drift import drifted
 from .selection import Selection
 
 _FRAMES_A_LABEL = 600
 _MOST_SAMPLES = 1 << 25
 _FEWEST_TO_CALIBRATE = 200
-_DRIFT_CYCLES = 0.05  # across a frame. An oscillator wanders by more in minutes than one capture shows
 _FEWEST_POINTS = 32  # for the spectral lines to be seen
 
 
@@ -34,20 +32,18 @@ def portray(identifier: Identifier, data: Selection, augment: Callable[[torch.Te
         spared = (np.arange(len(guessed)) % 3 == 0) & (len(held) < _FEWEST_TO_CALIBRATE)
         sitters, held = sitters.joined(guessed[~spared].balanced(_FRAMES_A_LABEL)), held.joined(guessed[spared])
     identifier.gallery = _gallery(identifier, sitters.thinned(_MOST_SAMPLES), augment)
-    looks, _ = identifier.looks(held.read())
+    looks, _ = identifier.looks(held.read() if data.session else drifted(identifier, held.read(), held.targets))
     best = looks.logits.argmax(1)
     scores = identifier.gallery.fingerprint_scores(looks, best), identifier.gallery.line_scores(looks, best)
     set_novelty(identifier, held, looks, *scores)
 
 
 def _gallery(identifier: Identifier, data: Dataset, augment: Callable[[torch.Tensor], torch.Tensor]) -> Gallery:
-    # A bispectrum model may be given images alone, and must then answer the same.
-    with_lines = not isinstance(identifier.network, BispectrumCNN) and identifier.frame_length >= _FEWEST_POINTS
+    with_lines = identifier.network.uses_lines and identifier.frame_length >= _FEWEST_POINTS
     decimation = decimation_for(identifier.prepared(data.thinned(1 << 18).read()).cpu().numpy()) if with_lines else 0
-    columns, rng = [], np.random.default_rng(0)
-    drift = Channel(max_offset_cycles_per_sample=min(_DRIFT_CYCLES / identifier.frame_length, 0.5))
+    columns = []
     for batch in data.batches():
-        for frames in (clean := batch.read().to(identifier.device), drift(augment(clean), rng)):
+        for frames in (clean := batch.read().to(identifier.device), drifted(identifier, augment(clean), batch.targets)):
             looks, valid = identifier.looks(frames)
             lines = line_strengths(identifier.prepared(frames).cpu().numpy(), decimation) if decimation else looks.lines
             columns.append([column[valid] for column in (looks.features, lines, looks.logits, batch.targets)])

@@ -23,6 +23,7 @@ class Selection:
     training: Dataset
     validation: Dataset  # few enough to hold in memory
     description: str  # of the validation frames
+    session: str | None  # the one that they are, if any
     unlabelled: Dataset | None  # for `vat`
 
 
@@ -55,7 +56,9 @@ def select(
         pool = pool[~pool.among(parts.validation) & (sessions_of(pool) != parts.session)]
         if len(pool) == 0:
             raise SeiError("--method vat needs frames without labels: give --unlabelled DATA or --labelled-fraction")
-    return Selection(parts.training, parts.validation.thinned(PAGE_SAMPLES // 4), parts.description, pool)
+    return Selection(
+        parts.training, parts.validation.thinned(PAGE_SAMPLES // 4), parts.description, parts.session, pool
+    )
 
 
 def _busy(pool: Dataset, labelled: Dataset, note: Callable[[str], None]) -> Dataset:

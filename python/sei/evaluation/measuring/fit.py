@@ -16,6 +16,7 @@ from scipy.fft import next_fast_len
 
 from ...dsp import demodulation as demod
 from ...dsp.emitter import Emitter
+from ...dsp.offset import phasor
 from ...dsp.profile import Profile
 from .locking import Locked
 
@@ -74,7 +75,7 @@ class Fit:
         """A copy that starts from `profile`, with every stretch at every turn."""
         other, order = copy.copy(self), self.waveform.symmetry
         first = torch.from_numpy(np.unique(self.owners.numpy(), return_index=True)[1])
-        turns = demod.phasor(torch.arange(order) / order).repeat(len(first))[:, None]
+        turns = phasor(torch.arange(order) / order).repeat(len(first))[:, None]
         rows = first.repeat_interleave(order)
         other.owners, other.own, other.symbols = self.owners[rows], self.own[rows], self.symbols[rows] * turns
         other.own[:, _GAIN] = torch.view_as_real(_complex(other.own[:, _GAIN]) / turns)[:, 0]
@@ -95,15 +96,13 @@ class Fit:
         emitter = Emitter(profile, self.waveform.sps)
         taps = np.roll(np.pad(emitter.taps, (0, spectra.shape[1] - len(emitter.taps))), -(len(emitter.taps) // 2))
         filtered = torch.fft.ifft(spectra * torch.fft.fft(torch.from_numpy(taps)))[:, : len(self.time)]
-        tone = demod.phasor(profile.spur_cycles_per_sample * self.waveform.sps * self.time)
+        tone = phasor(profile.spur_cycles_per_sample * self.waveform.sps * self.time)
         return emitter.distort(filtered, _complex(own[:, _SPUR]) * tone)
 
     def received(self, rows: Any) -> torch.Tensor:
         """With each stretch's gain, phase and offset taken out."""
         own = self.own[rows]
-        return (
-            self.locked.rows[self.owners[rows]] * demod.phasor(-own[:, _OFFSET] * self.time) / _complex(own[:, _GAIN])
-        )
+        return self.locked.rows[self.owners[rows]] * phasor(-own[:, _OFFSET] * self.time) / _complex(own[:, _GAIN])
 
     def residuals(self, rows: Any) -> torch.Tensor:
         own = self.own[rows]
@@ -204,7 +203,7 @@ class Fit:
             )
 
     def start_spur(self, cycles_per_sample: float) -> None:
-        tone = demod.phasor(cycles_per_sample * self.waveform.sps * self.time)
+        tone = phasor(cycles_per_sample * self.waveform.sps * self.time)
         amplitudes = self.residuals(slice(None)) @ tone.conj() / self.window.sum()
         self.own[:, _SPUR] = torch.view_as_real(amplitudes)
         self.profile, self.has_spur = self.profile.replace(**{SPUR: np.clip(cycles_per_sample, *_LIMITS[SPUR])}), True

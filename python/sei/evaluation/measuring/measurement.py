@@ -11,7 +11,7 @@ from scipy.signal import find_peaks
 
 from ...data.dataset import Dataset
 from ...data.finding import Sources, find_recordings
-from ...dsp import demodulation as demod
+from ...dsp.offset import phasor
 from ...dsp.profile import Profile
 from ...dsp.residual import TURNS, fit_distortions
 from ...dsp.waveform import Waveform
@@ -147,7 +147,7 @@ def _best_fit(locked: Locked) -> Fit:
 
 def _first_guess(terms: torch.Tensor, waveform: Waveform, amplifier: str) -> Profile:
     """From the front end's linear fit, with the stretches turned to agree with a typical one."""
-    turns = demod.phasor(torch.arange(waveform.symmetry)[:, None] / waveform.symmetry * torch.tensor(TURNS))
+    turns = phasor(torch.arange(waveform.symmetry)[:, None] / waveform.symmetry * torch.tensor(TURNS))
     options, typical = terms[:, None] * turns, terms[(terms.abs() - terms.abs().median(0).values).norm(dim=1).argmin()]
     for _ in range(5):
         typical = options[torch.arange(len(terms)), (options - typical).abs().square().sum(2).argmin(1)].mean(0)

@@ -1,0 +1,58 @@
+"""The network for LoRa. It sees only what is left once the chirps are taken out, so it cannot learn the payload."""
+
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from ..dsp.chirps import FEWEST_SYMBOLS, ORDERS, Chirps, fit_chirps
+from ..dsp.offset import carrier_offset, phasor
+from ..errors import SeiError
+from ..settings import Settings
+from .network import Network
+
+_SMALL = 0.1  # terms are taken linearly up to about this size, and logarithmically beyond
+_HIDDEN = 128
+
+
+class DechirpingShape(Settings):
+    name: Literal["dechirping"] = "dechirping"
+    waveform: Chirps = Chirps()
+
+    def build(self, labels: int, frame_length: int) -> Network:
+        network = Dechirping(self.waveform, labels)
+        if frame_length < network.shortest:
+            raise SeiError(
+                f"frames of {frame_length} samples are too short to demodulate; "
+                f"{self.waveform} needs {network.shortest}"
+            )
+        return network
+
+
+class Dechirping(Network):
+    uses_lines = False  # they would show the symbols
+
+    def __init__(self, waveform: Chirps, labels: int) -> None:
+        super().__init__()
+        self.waveform, self.shortest = waveform, FEWEST_SYMBOLS * waveform.chips * waveform.sps
+        self.width = 2 * ORDERS + 5 + (waveform.sps > 1)
+        self.norm = nn.BatchNorm1d(self.width)
+        self.first, self.second = nn.Linear(self.width, _HIDDEN), nn.Linear(_HIDDEN, _HIDDEN)
+        self.classifier = nn.Linear(_HIDDEN, labels)
+
+    def features(self, frames: torch.Tensor) -> torch.Tensor:
+        with torch.autocast(frames.device.type, enabled=False):
+            offset, terms, unexplained = fit_chirps(frames, self.waveform)
+        # The two slopes of phase are the timing and the offset, which have been taken out.
+        terms = torch.cat([terms.real, terms.imag[:, 1:ORDERS], terms.imag[:, -1:]], 1)
+        columns = [torch.view_as_real(phasor(offset[:, 0])), (terms / _SMALL).asinh(), unexplained.sqrt()]
+        if self.waveform.sps > 1:  # then the band's edges show the whole cycles of the offset too
+            columns.append(carrier_offset(frames)[:, None] * self.waveform.sps)
+        return torch.cat(columns, 1)
+
+    def embedding(self, features: torch.Tensor) -> torch.Tensor:
+        return F.hardswish(self.second(F.hardswish(self.first(self.norm(features)))))
+
+    def matrices(self) -> list[torch.Tensor]:
+        return [self.first.weight, self.second.weight]
