@@ -50,9 +50,10 @@ documentation: |-
   Input and output: samples, with their tags.
 
   SNR: a sample, over the whole band, relative to Input power and before fading. None is no noise.
+  Input power: the signal's nominal mean power. Behind a DAC Scaler it is the square of the scale.
   Random phase, Max delay, Max offset: the ranges of the carrier phase, the timing and the carrier offset.
-  Fading, Rice K: of the first path.
-  Paths, Path spacing, Path decay: Rayleigh echoes, each this much later and weaker than the last.
+  Fading: of the first path. Rice K: the power of its steady part over that of its scattered part.
+  Paths: how many, with the first. Path spacing, Path decay: the others are Rayleigh echoes, each this much later and weaker.
   Seed: for the links and the noise.
 
 file_format: 1

@@ -51,7 +51,7 @@ documentation: |-
   Input: samples. A jump in rx_time, a change of rx_rate or rx_freq, or sei_gap marks a gap.
   Output: frames, tagged with their position, time, rate, bursts and gaps where these change.
 
-  Frame length: samples a frame; it must be the model's.
+  Frame length: samples a frame; it must be the model's, which sei train prints.
   Sample rate: used until an rx_rate tag says otherwise; 0 if it is not known.
   Model: take the shift, band filter and trigger that this model was trained with.
   Hop: samples from one frame to the next; 0 is the frame length.

@@ -59,6 +59,7 @@ documentation: |-
   decisions: a dict for each, with emitter (nil for unknown), best, confidence, novelty, probabilities, frames, sample_start and time.
 
   Model: a file from sei train. A framer whose settings contradict it stops the flowgraph.
+  Input: which of the two the port takes.
   Frame length, FFT size: the model's, so that the ports can be checked.
   When full: Wait loses no frame. Drop never stalls a radio, and counts what it drops.
   Frames a decision: 0 is one decision a burst, or one every 16 frames of a continuous stream.

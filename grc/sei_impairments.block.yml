@@ -111,6 +111,14 @@ documentation: |-
   Input power: the signal's nominal mean power, to which the distortions are relative.
   Amplifier form: Taylor is d1 x + d2 x^2 + d3 x^3; Envelope is x (d1 + d2 |x| + d3 |x|^2).
   Seed: for the spur's first phase and the phase noise.
-  Overrides: single values that replace the emitter's. None keeps the emitter's own.
+
+  The Overrides tab replaces single values of the emitter's. None keeps the emitter's own.
+  Filter gain, Filter ripple, Ripple period: the filter's gain is gain + ripple cos(2 pi f / period), with f in symbol rates.
+  Phase ripple, Phase period: its phase is ripple sin(2 pi f / period).
+  I/Q gain ratio: I's gain over Q's; 1 is balanced. I/Q phase error: their departure from quadrature.
+  DC in I, DC in Q: offsets ahead of that imbalance. Leakage, I and Leakage, Q: a constant added after it.
+  Spur amplitude, Spur: an added tone and its frequency. Offsets, leakage and spur are relative to the signal's RMS.
+  Amplifier d1, Amplifier d2, Amplifier d3: the curve's coefficients; 1, 0, 0 is linear.
+  Carrier offset: a fixed shift of frequency. Phase noise: the standard deviation of each step of a random walk in phase.
 
 file_format: 1

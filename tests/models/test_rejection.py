@@ -65,7 +65,9 @@ def test_the_lines_kernel_equals_its_definition(samples, decimation, scale):
     raised = np.abs(y) ** 2 * (y / np.abs(y)) ** np.array([2, 3, 4])[:, None, None]
     segments = np.add.reduceat(raised, np.arange(0, points, -(-points // 32)), 2)
     expected = np.abs(np.fft.fft(segments, 64)).max(2) / (np.abs(y) ** 2).sum(1)
-    np.testing.assert_allclose(line_strengths(frames * np.float32(scale), decimation), expected.T, atol=1e-4)
+    flatness = np.abs(y).mean(1) / np.sqrt((np.abs(y) ** 2).mean(1))
+    found = line_strengths(frames * np.float32(scale), decimation)
+    np.testing.assert_allclose(found, np.column_stack([*expected, flatness]), atol=1e-4)
 
 
 def test_the_distance_kernel_equals_its_definition(rng):

@@ -25,7 +25,6 @@ from .stream import StreamBlock
 from .workers import Workers
 
 _QUEUE_BYTES, _LARGEST_QUEUE_BYTES = 1 << 24, 1 << 32
-_MOST_WORKERS = 4  # more would only wait for the GIL
 
 
 class identifier_sink(StreamBlock):
@@ -85,6 +84,7 @@ class identifier_sink(StreamBlock):
         self._decider = Decider(joined, framing.frame_length, self._publish)
         self._counts: Counter[str] = Counter(frames=0, invalid=0, unknown=0, decisions=0)
         self._named: Counter[str] = Counter()
+        self._threads = torch.get_num_threads() if identifier.device.type == "cpu" else 1
         self._workers: Workers | None = None
 
         self.core.set_tag_propagation_policy(gr.TPP_DONT)
@@ -111,11 +111,9 @@ class identifier_sink(StreamBlock):
 
     def started(self) -> None:
         self._queue.reopen()
-        apart = self.identifier.network.fused and self.identifier.device.type == "cpu"
-        count = min(torch.get_num_threads(), _MOST_WORKERS) if apart else 1
         ends = self._decider.close, partial(failures.report, self.core)
         self._workers = Workers(
-            count, self._queue, self._batch, lambda frames: self._judge(frames), self._record, *ends
+            self._threads, self._queue, self._batch, lambda frames: self._judge(frames), self._record, *ends
         )
 
     def process(self, items: np.ndarray, first: int, tags: list[Tag]) -> None:

@@ -5,17 +5,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..dsp.threads import work_alone
+from ..dsp.threads import limit_this_thread
 from ..models.verdicts import Verdicts
 from .frame_queue import FrameQueue, Segment
 
+_MOST_WORKERS = 4  # more would only wait for the GIL
+
 
 class Workers:
-    """They start at once, and end when the queue is closed and empty, or at the first exception."""
+    """They share so many cores. They start at once, and end when the queue is closed and empty, or on an exception."""
 
     def __init__(
         self,
-        count: int,
+        threads: int,
         queue: FrameQueue,
         batch: int,
         judge: Callable[[np.ndarray], Verdicts],
@@ -34,6 +36,8 @@ class Workers:
         self._taking, self._failed = threading.Lock(), False
         self._latest = threading.Event()  # set once the latest batch has been recorded
         self._latest.set()
+        count = min(threads, _MOST_WORKERS)
+        self._threads_each = threads // count
         self._threads = [threading.Thread(target=self._work, name="sei-identifier", daemon=True) for _ in range(count)]
         for thread in self._threads:
             thread.start()
@@ -43,8 +47,7 @@ class Workers:
             thread.join()
 
     def _work(self) -> None:
-        if len(self._threads) > 1:
-            work_alone()
+        limit_this_thread(self._threads_each)
         while not self._failed:
             with self._taking:
                 segments, frames = self._queue.take(self._batch)

@@ -120,20 +120,20 @@ def synchronise(points: torch.Tensor, waveform: Waveform) -> Lock:
 
     def sampled(delay: torch.Tensor) -> torch.Tensor:
         shifted = band * phasor(inner * delay)
-        return torch.fft.ifft(shifted[:, :period] + shifted[:, period:])[:, :count] / POINTS
+        return torch.fft.ifft(shifted[:, :period] + shifted[:, period:])[:, :count] * (1 / POINTS)
 
     values = sampled(delay)
     level = (_dot(values, values, weights).real / weights.sum()).sqrt().clamp(min=1e-12)
-    offset, turn = _carrier(values / level, weights, time, waveform)
+    offset, turn = _carrier(values * level.reciprocal(), weights, time, waveform)
     gain = level * phasor(turn)
     slope = _slope_spectrum(waveform, period).to(device)
     for _ in range(_REFINEMENTS):
-        values = values * phasor(-offset * time) / gain
+        values = values * phasor(-offset * time) * gain.reciprocal()
         symbols = nearest(values, waveform)
         energy = _dot(symbols, symbols, weights).real
         fit = _dot(symbols, values, weights) / energy
         fit = torch.where(fit.abs() > 1e-6, fit, 1)
-        errors = values / fit - symbols
+        errors = values * fit.reciprocal() - symbols
         slopes = torch.fft.ifft(torch.fft.fft(symbols, period) * slope)[:, :count]
         delay = delay - (_dot(slopes, errors, weights).real / (_dot(slopes, slopes, weights).real + 1e-3)).clamp(
             -0.2, 0.2
@@ -142,7 +142,7 @@ def synchronise(points: torch.Tensor, waveform: Waveform) -> Lock:
             symbols, symbols, weights * time**2
         ).real / (2 * math.pi)
         gain, values = gain * fit, sampled(delay)
-    values = values * phasor(-offset * time) / gain
+    values = values * phasor(-offset * time) * gain.reciprocal()
     symbols, inside = nearest(values, waveform), edge_weights(time, count)
     evm = (_dot(values - symbols, values - symbols, inside).real / inside.sum()).sqrt()
     return Lock(symbols, delay, offset, gain * phasor(-offset * delay), evm)
@@ -162,7 +162,7 @@ def _carrier(
     rings = points.abs().round(decimals=3).unique()
     usual = torch.stack([(points[(points.abs() - r).abs() < 1e-2].sgn() ** order).mean() for r in rings])
     ring = torch.bucketize(radii, (rings[1:] + rings[:-1]) / 2)
-    tone = values / radii.clamp(min=1e-12)
+    tone = values * radii.clamp(min=1e-12).reciprocal()
     for _ in range(order.bit_length() - 1):
         tone = tone * tone
     tone = tone * usual.conj()[ring] * (radii.clamp(max=1.5) * weights)

@@ -1,4 +1,4 @@
-"""The spectral lines in a signal's square, cube and fourth power. They show its modulation, whoever sends it."""
+"""What shows a modulation, whoever sends it: the lines in a signal's 2nd to 4th powers, and its envelope's flatness."""
 
 import numpy as np
 from numba import njit
@@ -9,6 +9,7 @@ from .power import peak_bits
 from .threads import share_out
 
 ORDERS = 3
+STRENGTHS = ORDERS + 1
 _SEGMENTS, _BINS = 32, 64
 _MOST_POINTS = 256
 
@@ -34,12 +35,12 @@ def decimation_for(frames: np.ndarray) -> int:
 
 
 def line_strengths(frames: np.ndarray, decimation: int) -> np.ndarray:
-    """complex64 (frames, samples) -> (frames, ORDERS), each from 0 to 1.
+    """complex64 (frames, samples) -> (frames, STRENGTHS), each from 0 to 1.
 
     The frame's opening is summed in runs of `decimation`, to y. A strength is the peak of the spectrum of
-    |y|^2 sgn(y)^order, within 16 cycles of zero, over the sum of |y|^2.
+    |y|^2 sgn(y)^order, within 16 cycles of zero, over the sum of |y|^2. The last is the mean of |y| over its RMS.
     """
-    strengths = np.empty((len(frames), ORDERS), np.float32)
+    strengths = np.empty((len(frames), STRENGTHS), np.float32)
     parts = np.ascontiguousarray(frames).view(np.float32)
     share_out(lambda share: _strengths(parts[share], decimation, _TRANSFORM, strengths[share]), len(frames), 128)
     return strengths
@@ -59,7 +60,8 @@ def _strengths(frames: np.ndarray, decimation: int, transform: np.ndarray, out: 
         totals[:] = 0
         for n in range(min(together, len(frames) - first)):
             _decimate(frames[first + n], decimation, places, y)
-            energies[n] = _raise(y, powers) + np.float32(1e-30)
+            energies[n], amplitude = _raise(y, powers)
+            out[first + n, ORDERS] = amplitude / np.sqrt(points * energies[n])
             for row in range(2 * ORDERS):
                 for at in range(0, each * _SEGMENTS, LANES):
                     place = (n * 2 * ORDERS + row) * _SEGMENTS + at % _SEGMENTS
@@ -95,16 +97,18 @@ def _decimate(parts: np.ndarray, decimation: int, places: np.ndarray, y: np.ndar
 
 
 @njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
-def _raise(y: np.ndarray, powers: np.ndarray) -> np.float32:
-    """Fills the I and Q of each order, and returns the energy."""
-    energy, peak = np.float32(0), peak_bits(y.view(np.int32).reshape(1, -1)).view(np.float32)[0]
+def _raise(y: np.ndarray, powers: np.ndarray) -> tuple[np.float32, np.float32]:
+    """Fills the I and Q of each order, and returns the sums of |y|^2 and |y|."""
+    energy, amplitude = np.float32(1e-30), np.float32(0)
+    peak = peak_bits(y.view(np.int32).reshape(1, -1)).view(np.float32)[0]
     scale = np.float32(1) / max(peak, np.float32(1e-37))
     for k in range(y.shape[1]):
         i, q = y[0, k] * scale, y[1, k] * scale
         energy += i * i + q * q
         inverse = np.float32(1) / np.sqrt(i * i + q * q + np.float32(1e-30))
+        amplitude += (i * i + q * q) * inverse
         i2, q2 = i * i - q * q, np.float32(2) * i * q
         i3, q3 = (i2 * i - q2 * q) * inverse, (i2 * q + q2 * i) * inverse
         powers[0, k], powers[1, k], powers[2, k], powers[3, k] = i2, q2, i3, q3
         powers[4, k], powers[5, k] = (i3 * i - q3 * q) * inverse, (i3 * q + q3 * i) * inverse
-    return energy
+    return energy, amplitude

@@ -43,11 +43,11 @@ def fit_distortions(rows: torch.Tensor, waveform: Waveform) -> tuple[torch.Tenso
         basis = torch.stack([*terms, weighed, slope * weights, weighed * (2 * time / count)], 1)
         adjoint = basis.conj().resolve_conj()
         gram = adjoint @ basis.mT + _RIDGE * len(time) * torch.eye(basis.shape[1], device=device)
-        unturn = phasor(-lock.offset * time) * weights / lock.gain
+        unturn = phasor(-lock.offset * time) * (weights * lock.gain.reciprocal())
     error = points[:, inside] * unturn - weighed
-    fitted = torch.linalg.solve_ex(gram, adjoint @ error[..., None])[0]
+    fitted = torch.linalg.solve_ex(gram, (error[:, None] @ adjoint.mT).mT)[0]
     rest = error - (fitted.mT @ basis)[:, 0]
     gain = 1 + fitted[:, len(TURNS)]
-    gain = torch.where(gain.abs() > 0.1, gain, 1)
+    relative = torch.where(gain.abs() > 0.1, gain, 1).reciprocal()
     offset = lock.offset + fitted[:, -1].imag / (math.pi * count)
-    return fitted[:, : len(TURNS), 0] / gain, rest / gain, offset
+    return fitted[:, : len(TURNS), 0] * relative, rest * relative, offset

@@ -9,12 +9,15 @@ from os import getpid
 import torch
 
 _SHARES_A_THREAD = 4
-_thread = threading.local()
+_limiting = threading.Lock()
 
 
-def work_alone() -> None:
-    """For a thread that is already one of several: it will share nothing out."""
-    _thread.alone = True
+def limit_this_thread(threads: int) -> None:
+    """For a thread that is already one of several. torch would pass the limit on to new threads, so that is undone."""
+    with _limiting, ThreadPoolExecutor(1) as other:
+        usual = torch.get_num_threads()
+        torch.set_num_threads(threads)
+        other.submit(torch.set_num_threads, usual)
 
 
 def share_out(work: Callable[[slice], None], rows: int, least: int) -> None:
@@ -23,7 +26,7 @@ def share_out(work: Callable[[slice], None], rows: int, least: int) -> None:
     Each takes the next slice when it is free, so one that shares its core with a flowgraph holds nobody up.
     """
     threads = max(1, min(torch.get_num_threads(), rows // max(least, 1)))
-    if threads == 1 or hasattr(_thread, "alone"):
+    if threads == 1:
         work(slice(0, rows))
         return
     count = min(threads * _SHARES_A_THREAD, rows // max(least, 1))

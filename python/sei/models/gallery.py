@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..dsp.lines import ORDERS, line_strengths
+from ..dsp.lines import STRENGTHS, line_strengths
 from .clouds import Clouds
 
 MOST_FEATURES = 64
 _LEAD_WEIGHT = 1.5  # of a logit, in standard deviations of the features' distance
-_LINE_ALLOWANCE = 1.6  # taken from the lines' distance, so that they cause about a fifth of the false rejects
+_LINE_BIAS = 0.13  # added to the lines' excess distance, so that they cause about a fifth of the false rejects
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Gallery:
 
     def looks(self, frames: np.ndarray, features: np.ndarray, logits: np.ndarray) -> Looks:
         lines = line_strengths(frames, int(self.decimation)) if self.decimation else np.empty((len(logits), 0))
-        return Looks(self.projected(features), lines, logits)
+        return Looks(self.projected(features), lines[:, : self.lines.means.shape[1]], logits)
 
     def fingerprint_scores(self, looks: Looks, which: np.ndarray) -> np.ndarray:
         return self._combined(
@@ -79,7 +79,7 @@ class Gallery:
     def line_scores(self, looks: Looks, which: np.ndarray) -> np.ndarray:
         if not self.decimation:
             return np.full(len(which), -np.inf)
-        return np.sqrt(self.lines.distances(looks.lines, which)) - _LINE_ALLOWANCE
+        return np.sqrt(self.lines.distances(looks.lines, which)) - looks.lines.shape[1] ** 0.5 + _LINE_BIAS
 
     def scores(self, fingerprint_scores: np.ndarray, line_scores: np.ndarray) -> np.ndarray:
         return np.maximum((fingerprint_scores - self.centring[0]) / self.centring[1], line_scores)
@@ -108,7 +108,8 @@ class Gallery:
 
     def fits(self, labels: int, width: int, frame_length: int) -> bool:
         """The kernels check no bounds."""
-        size, lines = self.projection.shape[1] if self.projection.size else width, ORDERS * bool(self.decimation)
+        size = self.projection.shape[1] if self.projection.size else width
+        lines = min(self.lines.means.shape[1], STRENGTHS) * bool(self.decimation)  # it may use only the first
         shapes = [(clouds.means.shape, clouds.whiteners.shape) for clouds in (self.features, self.lines)]
         wanted = [((labels, n), (labels, n, n)) for n in (size, lines)]
         return shapes == wanted and self.usual.shape == (labels,) and 0 <= int(self.decimation) <= frame_length

@@ -15,6 +15,7 @@ class Network(nn.Module):
     shortest = 1  # the fewest samples that it takes; semi-supervised training shows it parts of frames
     fused = False  # whether it runs without torch's own threads, on a CPU
     uses_lines = True  # whether spectral lines help to tell a stranger
+    sitters = 600  # the frames of each emitter that its gallery is made from
     samples_at_once = 1 << 15  # on a CPU, so that the activations fit the cache
 
     def features(self, frames: torch.Tensor) -> torch.Tensor:

@@ -37,6 +37,7 @@ class _Residual(nn.Module):
 
 class ResNet18(Network):
     rotated_in_training = True
+    sitters = 150  # it is slow
     width = 512
 
     def __init__(self, labels: int) -> None:

@@ -15,7 +15,6 @@ from .calibration import set_novelty, set_temperature
 from .drift import drifted
 from .selection import Selection
 
-_FRAMES_A_LABEL = 600
 _MOST_SAMPLES = 1 << 25
 _FEWEST_TO_CALIBRATE = 200
 _FEWEST_POINTS = 32  # for the spectral lines to be seen
@@ -23,14 +22,15 @@ _FEWEST_POINTS = 32  # for the spectral lines to be seen
 
 def portray(identifier: Identifier, data: Selection, augment: Callable[[torch.Tensor], torch.Tensor]) -> None:
     """The clouds are those of training frames, as they are and augmented. Held-out frames calibrate them."""
-    sitters, held = data.training.balanced(_FRAMES_A_LABEL), data.validation
+    most = identifier.network.sitters
+    sitters, held = data.training.balanced(most), data.validation
     set_temperature(identifier, identifier.looks(held.read())[0].logits, held.targets)
     if data.unlabelled:
         # A few labelled frames cannot show a cloud, so the others stand in under their closest labels.
         guessed = data.unlabelled.thinned(_MOST_SAMPLES // 2)
         guessed = replace(guessed, targets=identifier.judge(guessed.read()).best.clip(0))
         spared = (np.arange(len(guessed)) % 3 == 0) & (len(held) < _FEWEST_TO_CALIBRATE)
-        sitters, held = sitters.joined(guessed[~spared].balanced(_FRAMES_A_LABEL)), held.joined(guessed[spared])
+        sitters, held = sitters.joined(guessed[~spared].balanced(most)), held.joined(guessed[spared])
     identifier.gallery = _gallery(identifier, sitters.thinned(_MOST_SAMPLES), augment)
     looks, _ = identifier.looks(held.read() if data.session else drifted(identifier, held.read(), held.targets))
     best = looks.logits.argmax(1)

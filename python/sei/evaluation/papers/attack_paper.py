@@ -144,10 +144,10 @@ def radar(shop: Workshop, entry: Entry) -> Findings:
 
 def qpsk(shop: Workshop, entry: Entry) -> Findings:
     """The same on simulated QPSK, at SNRs of 30, 35 and 40 dB."""
-    found, steps = Findings(axes=("PSR (dB)", "Accuracy (%)")), entry.pick((100, 1000), (500, 3000))
-    asked = {"psrs_db": [-70, -60, -55, -50, -45, -40, -35, -30], "frames": entry.pick(60, 200)}
+    found, steps = Findings(axes=("PSR (dB)", "Accuracy (%)")), entry.pick((100, 1000), (600, 3000))
+    asked = {"psrs_db": [-70, -50, -45, -40, -35, -30], "frames": entry.pick(60, 160)}
     for snr_db in (30, 35, 40):
-        conditions, case = Conditions("paper", entry.pick(500, 3000), snr_db), f"SNR {snr_db} dB"
+        conditions, case = Conditions("paper", entry.pick(300, 1000), snr_db), f"SNR {snr_db} dB"
         runs = {
             at: shop.result(conditions, recipe(entry, -45 if at else None, steps), attacked, **asked)
             for at in (False, True)
