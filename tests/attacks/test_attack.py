@@ -80,3 +80,14 @@ def test_refuses_a_bad_psr(psr_db):
 def test_refuses_bad_labels(labels, target):
     with pytest.raises(sei.SeiError):
         Attack(psr_db=-30)(SMALL["filterbank"], noise(3, 64), labels, target=target)
+
+
+@pytest.mark.parametrize("norm", ["l2", "linf"])
+def test_leaving_early_spares_no_frame(model, test_data, norm):
+    identifier, data = sei.Identifier.load(model), sei.Dataset.open(test_data)[::3]
+    frames, fallen = data.read(), {True: [], False: []}
+    for early, found in fallen.items():
+        for psr_db in (-40, -30, -22):
+            added = Attack(psr_db=psr_db, norm=norm, stop_early=early)(identifier, frames, data.targets)
+            found += (identifier.judge(frames + added).best != data.targets).tolist()
+    assert fallen[True] == fallen[False] and 0 < np.mean(fallen[True]) < 1

@@ -11,6 +11,7 @@ from .goal import Goal, Model
 
 CLEARANCE = 1e-3  # a margin that rounding cannot undo
 _MOMENTUM = 0.5
+_SETTLED = 0.01
 
 
 def ascend(
@@ -25,7 +26,7 @@ def ascend(
     rng: np.random.Generator,
     stop_early: bool = True,
 ) -> torch.Tensor:
-    """The best perturbation found for each frame. Unless told otherwise, a frame leaves once its goal is met.
+    """The best perturbation found for each frame. Unless told otherwise, a frame leaves once it has fallen or settled.
 
     The first run starts from the frame itself, so that its first step is FGSM. Restarts begin at random.
     """
@@ -46,7 +47,10 @@ def ascend(
             margin = goal[rows].margin(logits)
             better = margin > best_margin[rows]
             best[rows[better]], best_margin[rows[better]] = delta[better], margin[better]
-            if not (going := margin <= enough).all():
+            going = margin <= enough
+            if stop_early and 0 < step < steps:
+                going &= ~_at_the_top(gradient, delta, margin, budget)
+            if not going.all():
                 rows, delta, velocity, gradient = rows[going], delta[going], velocity[going], gradient[going]
             if step < steps and len(rows):
                 velocity = unit_power(gradient).add_(velocity, alpha=_MOMENTUM)
@@ -54,3 +58,10 @@ def ascend(
                 size = 0.05 + 0.95 * (1 + math.cos(math.pi * step / steps)) / 2
                 delta = budget.project(delta.add_(budget.fill(velocity), alpha=size))
     return best
+
+
+def _at_the_top(gradient: torch.Tensor, delta: torch.Tensor, margin: torch.Tensor, budget: Budget) -> torch.Tensor:
+    """Whether, to first order, no point of the budget adds anything to speak of, beside the gain or what is lacking."""
+    slope = torch.view_as_real(gradient).flatten(1)
+    most, now = (torch.linalg.vecdot(slope, torch.view_as_real(x).flatten(1)) for x in (budget.fill(gradient), delta))
+    return most - now < _SETTLED * torch.minimum(most, -margin)
