@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 from gnuradio import sei
-from gnuradio.sei.dsp.lines import line_strengths
+from gnuradio.sei.dsp.lines import differentiable_strengths, line_strengths
 from gnuradio.sei.evaluation.open_set import auroc, open_set
 from gnuradio.sei.models.clouds import Clouds
 from gnuradio.sei.models.spec import Rejection
@@ -60,14 +60,9 @@ def test_an_attacker_who_knows_the_rejection_does_better(identifier, test_data):
 
 @given(st.integers(32, 3000), st.integers(1, 12), st.sampled_from([1e-20, 1, 1e20]))
 def test_the_lines_kernel_equals_its_definition(samples, decimation, scale):
-    frames, points = noise(3, samples) + 1, min(samples // decimation, 256)
-    y = frames[:, : points * decimation].reshape(3, points, -1).sum(2).astype(complex)
-    raised = np.abs(y) ** 2 * (y / np.abs(y)) ** np.array([2, 3, 4])[:, None, None]
-    segments = np.add.reduceat(raised, np.arange(0, points, -(-points // 32)), 2)
-    expected = np.abs(np.fft.fft(segments, 64)).max(2) / (np.abs(y) ** 2).sum(1)
-    flatness = np.abs(y).mean(1) / np.sqrt((np.abs(y) ** 2).mean(1))
-    found = line_strengths(frames * np.float32(scale), decimation)
-    np.testing.assert_allclose(found, np.column_stack([*expected, flatness]), atol=1e-4)
+    frames = noise(3, samples) + 1
+    plain = differentiable_strengths(torch.from_numpy(frames), decimation)
+    np.testing.assert_allclose(line_strengths(frames * np.float32(scale), decimation), plain, atol=1e-4)
 
 
 def test_the_distance_kernel_equals_its_definition(rng):

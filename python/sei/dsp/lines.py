@@ -1,6 +1,8 @@
 """What shows a modulation, whoever sends it: the lines in a signal's 2nd to 4th powers, and its envelope's flatness."""
 
 import numpy as np
+import torch
+import torch.nn.functional as F
 from numba import njit
 
 from .dense import ROWS, dense, pack
@@ -34,12 +36,24 @@ def decimation_for(frames: np.ndarray) -> int:
     return int(np.clip(0.225 / max(edge, 1e-9), 1, max(len(spectrum) // _SEGMENTS, 1)))
 
 
-def line_strengths(frames: np.ndarray, decimation: int) -> np.ndarray:
-    """complex64 (frames, samples) -> (frames, STRENGTHS), each from 0 to 1.
+def differentiable_strengths(frames: torch.Tensor, decimation: int) -> torch.Tensor:
+    """The plain definition: (frames, samples) near unit power -> (frames, STRENGTHS), each from 0 to 1.
 
     The frame's opening is summed in runs of `decimation`, to y. A strength is the peak of the spectrum of
     |y|^2 sgn(y)^order, within 16 cycles of zero, over the sum of |y|^2. The last is the mean of |y| over its RMS.
     """
+    points = min(frames.shape[1] // decimation, _MOST_POINTS)
+    y = frames[:, : points * decimation].unflatten(1, (points, -1)).sum(2)
+    sizes, each = y.abs().clamp(min=1e-10), -(-points // _SEGMENTS)
+    raised = torch.stack([sizes**2 * (y / sizes) ** order for order in range(2, 2 + ORDERS)], 1)
+    segments = F.pad(raised, (0, each * _SEGMENTS - points)).unflatten(2, (_SEGMENTS, each)).sum(3)
+    energy = sizes.square().sum(1, keepdim=True)
+    lines = torch.fft.fft(segments, _BINS).abs().amax(2) / energy
+    return torch.cat([lines, sizes.sum(1, keepdim=True) / (points * energy).sqrt()], 1)
+
+
+def line_strengths(frames: np.ndarray, decimation: int) -> np.ndarray:
+    """The same from a kernel, for complex64 frames of any scale."""
     strengths = np.empty((len(frames), STRENGTHS), np.float32)
     parts = np.ascontiguousarray(frames).view(np.float32)
     share_out(lambda share: _strengths(parts[share], decimation, _TRANSFORM, strengths[share]), len(frames), 128)

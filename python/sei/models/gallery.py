@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..dsp.lines import STRENGTHS, line_strengths
+from ..dsp.lines import STRENGTHS, differentiable_strengths, line_strengths
+from ..dsp.power import unit_power
 from .clouds import Clouds
 
 MOST_FEATURES = 64
@@ -67,10 +68,17 @@ class Gallery:
             np.log(self.features.distances(looks.features, which) + 1e-12) - self.usual[which], looks.leads
         )
 
-    def strangeness(self, features: torch.Tensor, leads: torch.Tensor, label: int) -> torch.Tensor:
-        """The same under one label, for an attack to descend."""
+    def strangeness(
+        self, frames: torch.Tensor, features: torch.Tensor, leads: torch.Tensor, label: int
+    ) -> torch.Tensor:
+        """`scores` under one label, for an attack to descend. A soft maximum keeps both of them in its sight."""
         distances = self.features[[label]].all_distances(self.projected(features))[:, 0]
-        return self._combined((distances + 1e-12).log() - float(self.usual[label]), leads)
+        mean, spread = self.centring.tolist()
+        scores = (self._combined((distances + 1e-12).log() - float(self.usual[label]), leads) - mean) / spread
+        if not self.decimation:
+            return scores
+        lines = differentiable_strengths(unit_power(frames), int(self.decimation))[:, : self.lines.means.shape[1]]
+        return scores.logaddexp(self._line_excess(self.lines[[label]].all_distances(lines)[:, 0]))
 
     def _combined(self, excess: Any, leads: Any) -> Any:
         spread, ample = self.scales.tolist()
@@ -79,7 +87,10 @@ class Gallery:
     def line_scores(self, looks: Looks, which: np.ndarray) -> np.ndarray:
         if not self.decimation:
             return np.full(len(which), -np.inf)
-        return np.sqrt(self.lines.distances(looks.lines, which)) - looks.lines.shape[1] ** 0.5 + _LINE_BIAS
+        return self._line_excess(self.lines.distances(looks.lines, which))
+
+    def _line_excess(self, distances: Any) -> Any:
+        return (distances + 1e-12) ** 0.5 - self.lines.means.shape[1] ** 0.5 + _LINE_BIAS
 
     def scores(self, fingerprint_scores: np.ndarray, line_scores: np.ndarray) -> np.ndarray:
         return np.maximum((fingerprint_scores - self.centring[0]) / self.centring[1], line_scores)

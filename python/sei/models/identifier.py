@@ -119,10 +119,10 @@ class Identifier(nn.Module):
 
     def strangeness(self, frames: torch.Tensor, label: int) -> torch.Tensor:
         """A differentiable score that rises with the novelty that the frames would have under this label."""
-        features, logits = self.network(self.prepared(frames))
+        features, logits = self.network(frames := self.prepared(frames))
         logits = self._logits(features, logits)
         lead = logits[:, label] - logits.index_fill(1, logits.new_tensor([label], dtype=torch.long), -torch.inf).amax(1)
-        return self.gallery.strangeness(features, lead, label) if self.gallery else -lead
+        return self.gallery.strangeness(frames, features, lead, label) if self.gallery else -lead
 
     def prepared(self, frames: torch.Tensor | np.ndarray) -> torch.Tensor:
         """The frames as the network takes them."""
