@@ -30,7 +30,7 @@ templates:
         lo_offset_hz=${lo_offset}, master_clock_hz=${master_clock} or None, port=${port} or None)
   callbacks:
   - set_gain(${gain})
-  - set_center_freq(self.${id}.tune_request(${frequency}, ${lo_offset}))
+  - self.${id}.set_center_freq(self.${id}.tune_request(${frequency}, ${lo_offset}))
 
 documentation: |-
   One end of a simulated B210, in real time, to put in the place of a USRP Sink.
