@@ -45,8 +45,14 @@ def start_up() -> None:
             first,
             "s",
         )
-    live = _median("sei", "live", trained(), "--radio", "sim", "--frequency", 915e6, "--seconds", 3, "--json")
-    report("sei live at 20 MS/s, peak memory", live[2], "import torch", memory, "MiB")
+    radio = ["--radio", "sim", "--frequency", "915e6"]
+    sender = subprocess.Popen(
+        ["sei", "transmit", *radio, "--rate", "20e6", "--seconds", "90"], stderr=subprocess.DEVNULL
+    )
+    live = _median("sei", "live", trained(), *radio, "--seconds", 3, "--json")
+    sender.terminate()
+    sender.wait()
+    report("sei live at 20 MS/s with a signal on the air, peak memory", live[2], "import torch", memory, "MiB")
     report("sei --help", _median("sei", "--help")[1], "import torch", first, "s")
 
 

@@ -7,6 +7,8 @@ import json
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,15 @@ RADIO = ["--radio", "sim", "--frequency", "915e6"]
 
 def resident_mib(process: subprocess.Popen) -> float:
     return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) / 256
+
+
+def watch_the_host(stalls: list[float]) -> None:
+    """A thread that only sleeps shows when the machine, and not gr-sei, has stood still."""
+    while True:
+        began = time.monotonic()
+        time.sleep(0.005)
+        if (late := time.monotonic() - began) > 0.04:
+            stalls.append(round(1000 * late))
 
 
 def main(seconds: str = "600", architecture: str = "filterbank") -> None:
@@ -32,7 +43,8 @@ def main(seconds: str = "600", architecture: str = "filterbank") -> None:
         receiver = subprocess.Popen(
             ["sei", "live", model, *RADIO, "--seconds", seconds, "--json"], stdout=subprocess.PIPE
         )
-        memory, right = [], 0
+        memory, right, stalls = [], 0, []
+        threading.Thread(target=watch_the_host, args=[stalls], daemon=True).start()
         for event in map(json.loads, receiver.stdout):
             right += event["type"] == "decision" and event["emitter"] == "T11"
             if event["type"] == "status":
@@ -41,6 +53,7 @@ def main(seconds: str = "600", architecture: str = "filterbank") -> None:
         sender.wait()
     print({name: value for name, value in event.items() if name not in ("type", "version", "utc", "receiver")})
     print(f"Decisions that name the emitter: {right / event['decisions']:.2%}")
+    print("Stalls of the host, in ms:", stalls)
     print("Peak resident MiB in each tenth of the run:", [round(part.max()) for part in np.array_split(memory, 10)])
 
 

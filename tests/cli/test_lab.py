@@ -212,6 +212,7 @@ def test_what_goes_wrong_is_one_line(capsys, tmp_path):
         ("frequency_hz", "transmit", *SLOW, "--frequency", 915),
         ("this radio's own", "transmit", *SLOW, "--profile", own),
         ("lasts longer than", "transmit", *SLOW, "--seconds", 0.5, "--burst-length", 6_000_000),
+        ("nothing came from", "monitor", free_port(), "--seconds", 0.2),
         ("unknown radio", "record", tmp_path / "x", *SLOW, "--radio", "hackrf"),
         ("runs at 8000000 Hz", "live", model, *SIM, "--master-clock", 16e6),
         ("the model's is 7000000", "live", model, *SLOW),

@@ -116,6 +116,16 @@ def test_the_view_shows_a_decision_and_a_bispectrum(demo, compile_grc, name, ans
     assert result.returncode == 0 and "shown True" in result.stdout, result.stderr
 
 
+def test_the_simulated_radio_can_be_retuned(demo, compile_grc):
+    body = """
+    top.set_frequency(433e6)
+    yield lambda: True
+    print({b.get_center_freq() for b in vars(top).values() if hasattr(b, "get_center_freq")})
+    """
+    result = run_window(compile_grc(EXAMPLES / "simulated_radio.grc"), body)
+    assert result.returncode == 0 and "{433000000.0}" in result.stdout, result.stderr
+
+
 def test_simulated_emitters(demo, compile_grc):
     result = python(compile_grc(EXAMPLES / "simulated_emitters.grc"))
     heard = [line.split()[2] for line in result.stdout.splitlines() if line.startswith("sample")]

@@ -86,3 +86,10 @@ def test_each_receiver_has_one_vote_and_none_without_a_signal():
             board.add(feed, decision(feed, emitter, 0.9))
     board.add("d", {"type": "status", "receiver": "d", "signal": False})
     assert board.merged() == {"emitter": "T2", "confidence": 0.6, "receivers": 3, "agreeing": 2}
+
+
+def test_a_stray_name_does_not_outvote_unknown():
+    board = Board(["a"])
+    for emitter in [None] * 9 + ["T1"]:
+        board.add("a", decision("a", emitter, 0.99))
+    assert board.merged() == {"emitter": None, "confidence": 0.9, "receivers": 1, "agreeing": 1}

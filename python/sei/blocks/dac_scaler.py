@@ -25,6 +25,7 @@ class dac_scaler(gr.sync_block):
         self.scale = within("scale", scale, 1e-6, 1e3) / math.sqrt(within("input_power", input_power, 1e-20, 1e20))
         super().__init__("sei_dac_scaler", [np.complex64], [np.complex64])
         self.set_min_output_buffer(0, buffer_items(np.complex64))
+        self.set_output_multiple(buffer_items(np.complex64) // 2)  # enlarges the buffer upstream; `start` takes it back
         scale_into(np.zeros(1, np.complex64), 1, np.empty(1, np.complex64))  # compiles now, not while a radio waits
         self._samples = self._clipped = self._reported = 0
         self._peak, self._next_warning = 0.0, 0.0
@@ -42,7 +43,12 @@ class dac_scaler(gr.sync_block):
             self._warn()
         return len(outputs[0])
 
+    def start(self) -> bool:
+        self.set_output_multiple(1)
+        return True
+
     def stop(self) -> bool:
+        self.set_output_multiple(buffer_items(np.complex64) // 2)
         keep_large(self)
         if self._clipped > self._reported:
             self._warn()

@@ -82,8 +82,9 @@ def read_decision(message: Any) -> dict[str, Any]:
 
 def print_decision(decision: dict[str, Any]) -> None:
     """One line for a person. It suits the sink's `on_decision`."""
-    name, frames = decision["emitter"] or "unknown", decision["frames"]
-    print(
-        f"sample {decision['sample_start']:>11}  {name:<8} {decision['confidence']:6.1%}  {frames} frames",
-        flush=True,
-    )
+    line = "sample {sample_start:>11}  {emitter:<8} {confidence:6.1%}  {frames} frames"
+    if decision["emitter"] is None:
+        line = "sample {sample_start:>11}  unknown          {frames} frames" + ", closest to {best}" * bool(
+            decision["best"]
+        )
+    print(line.format(**decision), flush=True)

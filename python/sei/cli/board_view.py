@@ -25,7 +25,7 @@ def _row(post: "Post") -> list[str]:
     level, delay = status.get("level_dbfs"), status.get("delay_ms_p99")
     return [
         post.name,
-        emitter or ("(unknown)" if status.get("signal", True) else "(no signal)"),
+        emitter or ("(unknown)" if votes else "(no frames)" if status.get("signal", True) else "(no signal)"),
         f"{votes[emitter]:.0%}" if emitter else "",
         "" if level is None else f"{level:.0f} dBFS",
         f"{status.get('rate', 0) / 1e6:.2f} MS/s",

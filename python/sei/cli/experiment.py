@@ -60,9 +60,11 @@ def experiment(
         result = plan.run(transmitter, receiver, recording or Path(scratch, "heard"), warn, injected, dac_scale)
     if result is None:
         raise SeiError("interrupted; the transmitter is off")
-    if min(step["accuracy"] for step in result["steps"] if step["psr_db"] is None) < 0.9:
+    clean = [step for step in result["steps"] if step["psr_db"] is None]
+    if any(step["accuracy"] < 0.9 or step["rejected"] > 0.5 for step in clean):
         warn(
-            "a clean step scored under 90%, so errors cannot be put down to the attack; check --profile and --tx-serial"
+            f"a clean step was not recognised as {result['emitter']}, so these figures do not show the attack; "
+            "check --profile, --tx-serial and the gains"
         )
     if json:
         print_json(result)
@@ -73,16 +75,18 @@ def experiment(
 def _print_result(result: dict[str, Any], names: list[str]) -> None:
     def cell(step: dict[str, Any]) -> str:
         text = "{:.1%} ({:.0f}-{:.0f})".format(step["accuracy"], *(100 * bound for bound in step["interval"]))
-        return text + (f", {step['named_target']:.0%} {step['target']}" if "target" in step else "")
+        text += f", {step['named_target']:.0%} {step['target']}" if "target" in step else ""
+        return f"{text}, {step['rejected']:.0%} unknown"
 
     steps = {(step["psr_db"], step["name"]): step for step in result["steps"] if step["psr_db"] is not None}
-    out.print(f"Accuracy on {result['emitter']}, with its 95% interval:")
+    out.print(f"Accuracy of the closest label on {result['emitter']}, with its 95% interval:")
     rows = [
         (f"{psr_db:g} dB", *(cell(steps[psr_db, name]) for name in names))
         for psr_db in sorted({key[0] for key in steps})
     ]
     print_table(["PSR", *names], rows)
-    clean = ", ".join(f"{step['accuracy']:.1%}" for step in result["steps"] if step["psr_db"] is None)
+    controls = (step for step in result["steps"] if step["psr_db"] is None)
+    clean = ", ".join("{accuracy:.1%} ({rejected:.0%} unknown)".format(**step) for step in controls)
     out.print(f"\nClean steps, in order: {clean}.")
     sent, heard = result["transmitter"], result["receiver"]
     out.print(

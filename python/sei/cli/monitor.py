@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..errors import within
+from ..errors import SeiError, within
 from .board_view import board_view
 from .options import Insecure, Key
 from .output import out, print_json, until_interrupted, warn
@@ -49,11 +49,13 @@ def monitor(
             else:
                 print_json({"type": "merged", "version": 1, **board.merged()})
                 sys.stdout.flush()
-    for address, post in board.posts.items():
-        if not post.heard:
-            warn(f"nothing came from {address}; is `sei live --publish` running there, with the same key?")
     if feeds.refused:
         warn(f"{feeds.refused} messages were not gr-sei events, and were skipped")
+    if unheard := [address for address, post in board.posts.items() if not post.heard]:
+        text = f"nothing came from {', '.join(unheard)}; is `sei live --publish` running there, with the same key?"
+        if len(unheard) == len(board.posts):
+            raise SeiError(text)
+        warn(text)
 
 
 def key(path: Annotated[Path, Argument(metavar="FILE", help="The key file to make.")]) -> None:

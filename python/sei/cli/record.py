@@ -85,7 +85,7 @@ def record(
     if json:
         print_json({"recording": str(capture.recorder.path), **stats, "radio": end.settings})
     else:
-        counts = "{samples} samples in {captures} captures; {gaps} overflows, {clipped} clipped".format(**stats)
+        counts = "{samples} samples; captures: {captures}, overflows: {gaps}, clipped: {clipped}".format(**stats)
         out.print(f"Wrote {capture.recorder.path}: {counts}.")
 
 

@@ -32,7 +32,9 @@ class CaptureWriter:
         self._file: FileIO | None = None
         _to_int16(np.empty(0, np.float32))  # compiles now, not while a radio waits
         if not overwrite and (self.path.exists() or self._data_path.exists()):
-            raise SeiError(f"{self.path} exists, and a recording is not overwritten unasked; choose another name")
+            raise SeiError(
+                f"{self.path} exists, and a recording is not overwritten unasked; choose another name, or --overwrite"
+            )
         check_writable(self.path)
 
     @property

@@ -23,13 +23,13 @@ class Post:
     def silent(self) -> bool:
         return time.monotonic() - self.heard > STALE_SECONDS
 
-    def votes(self) -> dict[str, float]:
-        """Each emitter's share of the last second's frames, weighted by confidence. None without a signal."""
+    def votes(self) -> dict[str | None, float]:
+        """Each emitter's share of the last second's frames, weighted by confidence. That of None is the unknown's."""
         recent = [d for at, d in list(self.decisions) if time.monotonic() - at < _WINDOW_SECONDS]
-        total, votes = sum(d.get("frames", 0) for d in recent), dict[str, float]()
+        total, votes = sum(d.get("frames", 0) for d in recent), dict[str | None, float]()
         for decision in recent if total and self.status.get("signal", True) else []:
-            if name := decision.get("emitter"):
-                votes[name] = votes.get(name, 0) + decision.get("confidence", 0) * decision.get("frames", 0) / total
+            weight = decision.get("confidence", 0) if (name := decision.get("emitter")) else 1
+            votes[name] = votes.get(name, 0) + weight * decision.get("frames", 0) / total
         return votes
 
 
@@ -48,7 +48,7 @@ class Board:
     def merged(self) -> dict[str, Any]:
         """Every receiver that hears something has one vote, whatever its rate."""
         ballots = [votes for post in self.posts.values() if (votes := post.votes())]
-        total: Counter[str] = Counter()
+        total: Counter[str | None] = Counter()
         for votes in ballots:
             total.update(votes)
         emitter, weight = total.most_common(1)[0] if total else (None, 0)

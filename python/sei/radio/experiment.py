@@ -150,11 +150,13 @@ class Experiment:
             )
         results = []
         for number, step in enumerate(self.steps):
-            answers = identifier.judge(read_frames(heard, starts[scored & (index == number)], framing)).best
+            verdicts = identifier.judge(read_frames(heard, starts[scored & (index == number)], framing))
+            answers = verdicts.best
             result = {
                 "name": step.name,
                 "psr_db": step.psr_db,
                 **rate(answers == identifier.labels.index(self._emitter)),
+                "rejected": float(verdicts.unknown.mean()),
             }
             if (perturbation := self._perturbations.get(step.name)) and (target := perturbation.spec.target):
                 result |= {"target": target, "named_target": float(np.mean(answers == identifier.labels.index(target)))}

@@ -68,7 +68,7 @@ def check_waveform(recipe: Recipe, data: Dataset) -> str | None:
         if _demodulates(unit_power(data.thinned(1 << 18).read()), asked):
             return None
         return f"The recordings do not demodulate as {asked}: they are another waveform, or too noisy for it to help."
-    if recipe.architecture or len(named) > 1 or not (waveform := named.pop()):
+    if recipe.architecture or recipe.defence == "transmit" or len(named) > 1 or not (waveform := named.pop()):
         return None
     return f"The recordings name their waveform. --waveform {waveform!s:.80} would see finer differences, more slowly."
 
