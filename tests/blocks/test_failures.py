@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from gnuradio import blocks, gr, sei
 from support import finish, noise, python, source, untrained
@@ -64,3 +66,16 @@ while not chain[2].core.detail().done():
 """
     result = python("-c", program)
     assert result.returncode == 1 and "sample rate of 1 Hz" in result.stderr
+
+
+def test_calls_into_a_block_leave_no_garbage():
+    top, scaler = gr.top_block(), sei.dac_scaler()
+    scaler.set_max_noutput_items(1 << 17)
+    top.connect(blocks.null_source(8), blocks.head(8, 200 << 17), scaler, blocks.null_sink(8))
+    gc.collect()
+    gc.disable()
+    try:
+        top.run()
+        assert scaler.stats()["samples"] == 200 << 17 and gc.collect() < 100
+    finally:
+        gc.enable()

@@ -21,7 +21,7 @@ from typing import Any, TypeVar, cast
 from gnuradio import gr
 
 from ..errors import SeiError
-from .thread_state import keep_thread_state
+from .gateway import keep_thread_state
 
 WORK_DONE = -1
 F = TypeVar("F", bound=Callable[..., Any])

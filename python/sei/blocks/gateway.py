@@ -2,6 +2,10 @@
 
 import ctypes
 import threading
+from types import SimpleNamespace
+
+import numpy as np
+from gnuradio.gr import gateway
 
 _thread = threading.local()
 
@@ -15,3 +19,12 @@ def keep_thread_state() -> None:
     if not hasattr(_thread, "kept"):
         _thread.kept = True
         ctypes.pythonapi.PyGILState_Ensure()
+
+
+def _view(address: int, dtype: np.dtype, items: int) -> np.ndarray:
+    """GNU Radio's own defines a class for each buffer of each call. Collecting those can make a radio overflow."""
+    memory = {"data": (int(address), False), "typestr": "|u1", "shape": (items * dtype.itemsize,), "version": 3}
+    return np.ndarray(items, dtype, np.asarray(SimpleNamespace(__array_interface__=memory)))
+
+
+gateway.pointer_to_ndarray = _view
