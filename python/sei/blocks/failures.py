@@ -24,6 +24,7 @@ from ..errors import SeiError
 from .gateway import keep_thread_state
 
 WORK_DONE = -1
+_MOST_GARBAGE = 2000  # objects between two collections
 F = TypeVar("F", bound=Callable[..., Any])
 
 _started: weakref.WeakSet[gr.top_block] = weakref.WeakSet()
@@ -71,6 +72,7 @@ def _start(self: gr.top_block, *arguments: Any, **options: Any) -> None:
     _started.add(self)
     # A full collection walks all of torch's objects, and holds the GIL long enough for a radio to overflow.
     gc.freeze()
+    gc.set_threshold(min(gc.get_threshold()[0], _MOST_GARBAGE))
     _plain_start(self, *arguments, **options)
     self.sei_edges = self.edge_list()  # kept, as a stopped flowgraph forgets them
 

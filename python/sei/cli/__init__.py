@@ -3,6 +3,7 @@
 Commands import what they call when they run, so that `--help` does not wait for torch.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -78,7 +79,8 @@ def _options(
 def main() -> None:
     os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")  # GNU Radio would log into our results
     os.environ.setdefault("UHD_LOG_FASTPATH_DISABLE", "1")  # we count its O and U
-    gc.set_threshold(100_000)  # by default, collecting takes a fifth of the time that torch takes to import
+    gc.set_threshold(500_000)  # by default, collecting takes a fifth of the time that torch takes to import
+    atexit.register(gc.freeze)  # and as much again on the way out
     try:
         app(prog_name="sei")
     except SeiError as error:

@@ -4,6 +4,8 @@ It is LLVM's portable vector type, so it becomes AVX-512, AVX2 or NEON. Nothing 
 """
 
 import operator
+import sys
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,11 @@ FAST = {"contract", "reassoc", "nsz", "arcp"}  # the liberties that let numba ve
 # For `multiply_add`, which names its instruction because LLVM's intrinsic for it changes between versions.
 # A kernel from the cache needs this too, as soon as a new one is compiled around it.
 binding.initialize_native_asmparser()
+# numba probes for SciPy's BLAS, which no kernel here uses. Loading it would slow each start, and take 12 MiB.
+if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    import_module("numba.np.arraymath")
+    del sys.modules[_BLAS]
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
