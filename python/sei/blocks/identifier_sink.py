@@ -64,7 +64,7 @@ class identifier_sink(StreamBlock):
         )
         wait = choose("when_full", when_full, {"wait": True, "drop": False})
         # Large batches spend the least time in Python, but behind a radio or a slow network they would add delay.
-        size = _QUEUE_BYTES * (4 if wait and identifier.network.fused else 1)
+        size = _QUEUE_BYTES * (4 if wait and identifier.network.fast else 1)
         capacity = max(size // item.itemsize, 16) if queue_frames is None else queue_frames
         joined = None if frames_per_decision is None else whole("frames_per_decision", frames_per_decision, 1)
         within("queue_frames", capacity, 1, _LARGEST_QUEUE_BYTES // item.itemsize)

@@ -38,6 +38,7 @@ class DemodulatingShape(Settings):
 
 
 class Demodulating(Network):
+    fast = True
     samples_at_once = 1 << 19
 
     def __init__(self, shape: DemodulatingShape, labels: int, frame_length: int) -> None:

@@ -47,7 +47,7 @@ def _along_time(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None
 
 
 class FilterBank(Network):
-    fused = True
+    fast = True
     samples_at_once = 1 << 22
 
     def __init__(self, shape: FilterBankShape, labels: int) -> None:

@@ -13,7 +13,7 @@ class Network(nn.Module):
     width: int  # of the features. They are taken early enough to show how a stranger differs
     rotated_in_training = False  # for one that sees the carrier phase and must learn to ignore it
     shortest = 1  # the fewest samples that it takes; semi-supervised training shows it parts of frames
-    fused = False  # whether it runs without torch's own threads, on a CPU
+    fast = False  # whether it keeps up with a radio, on a CPU
     uses_lines = True  # whether spectral lines help to tell a stranger
     sitters = 600  # the frames of each emitter that its gallery is made from
     samples_at_once = 1 << 15  # on a CPU, so that the activations fit the cache
