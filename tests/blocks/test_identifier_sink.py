@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 from gnuradio import blocks, gr, sei
-from support import LABELS, bursts_in_noise, decisions, json_lines, noise, source, untrained
+from support import LABELS, bursts_in_noise, decisions, json_lines, noise, python, source, untrained
 
 FIELDS = ("sample_start", "best", "emitter", "confidence", "novelty")
 
@@ -133,3 +133,18 @@ def test_real_radios_are_identified_in_another_setting(shared_data, taught, test
         decisions(sei.recording_source(shared_data / "lora-six" / tested / board), sei.framer(model=identifier), sink)
         right, total = right + sink.stats()["best"][board], total + sink.stats()["frames"]
     assert total > 2000 and right / total >= 0.99
+
+
+def test_a_flowgraph_may_outlive_the_main_thread(model):
+    program = f"""
+import threading, time
+from gnuradio import blocks, gr, sei
+top, sink = gr.top_block(), sei.identifier_sink({str(model)!r})
+top.connect(blocks.vector_source_c([1j] * 5000), framer := sei.framer(model=sink.identifier), sink)
+def run():
+    threading.main_thread().join()
+    top.run()
+    print(sink.stats()["frames"])
+threading.Thread(target=run).start()
+"""
+    assert python("-c", program).stdout.strip() == "5"

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from gnuradio import sei
 from gnuradio.sei.attacks.goal import Goal
 from gnuradio.sei.data.writing import write_meta
-from gnuradio.sei.dsp.chirps import MOST_UNEXPLAINED, Chirps, fit_chirps
+from gnuradio.sei.dsp.chirps import MOST_UNEXPLAINED, Chirps, fit_chirps, parse_waveform
 from gnuradio.sei.dsp.power import complex_noise, unit_power
 from support import decisions, noise, source
 
@@ -28,9 +30,9 @@ def lora(rng, waveform, symbols, offsets, snr_db=20, delay=None):
     [("lora", 8, False), ("lora:sf=7,sps=8", 4, False), ("lora:sf=5,sps=2", 16, False), ("LoRa: sf=8", 6, True)],
 )
 def test_the_offset_is_found_at_any_timing_and_payload(rng, text, count, preamble):
-    waveform, offsets = Chirps.parse(text), rng.uniform(-3, 3, (40, 1))
+    waveform, offsets = parse_waveform(text), rng.uniform(-3, 3, (40, 1))
     symbols = rng.integers(waveform.chips, size=(40, count + 2)) * (not preamble)
-    found, _, unexplained = fit_chirps(lora(rng, waveform, symbols, offsets), waveform)
+    found, _, unexplained, _ = fit_chirps(lora(rng, waveform, symbols, offsets), waveform)
     assert np.quantile(np.abs((found.numpy() - offsets + 0.5) % 1 - 0.5), 0.9) < 0.003
     assert unexplained.quantile(0.9) < 0.04
 
@@ -42,10 +44,16 @@ def test_the_terms_show_the_response_along_the_sweep(rng):
     assert change.real.median(0).values[:3].tolist() == pytest.approx([0.2 * 0.42, 0, 0], abs=0.005)
 
 
+def test_the_centre_shows_the_whole_offset_and_not_the_payload(rng):
+    offsets, waveform = rng.uniform(-10, 10, (30, 1)), Chirps(sps=4)
+    fit = fit_chirps(lora(rng, waveform, rng.integers(128, size=(30, 8)), offsets, snr_db=30), waveform)
+    assert np.quantile(np.abs(128 * fit.centre.numpy() - offsets), 0.9) < 0.3
+
+
 def test_silence_within_a_frame_is_left_out(rng):
     frames = lora(rng, Chirps(), rng.integers(128, size=(20, 14)), 0.1, delay=0.5)
     frames[:, 1024:] = 0
-    offset, _, unexplained = fit_chirps(unit_power(frames), Chirps())
+    offset, _, unexplained, _ = fit_chirps(unit_power(frames), Chirps())
     assert (offset % 1 - 0.1).abs().max() < 0.003 and unexplained.max() < 0.04
 
 
@@ -67,7 +75,12 @@ def boards(tmp_path_factory):
         frames = lora(rng, Chirps(sf=6), np.tile(rng.integers(64, size=10), (100, 1)), offset, delay=1)
         frames.numpy().tofile(folder / f"{label}.sigmf-data")
         spans = [{"core:sample_start": 512 * n, "core:sample_count": 512, "core:label": label} for n in range(100)]
-        write_meta(folder / f"{label}.sigmf-meta", {"core:sample_rate": 125e3}, [{"core:sample_start": 0}], spans)
+        write_meta(
+            folder / f"{label}.sigmf-meta",
+            {"core:sample_rate": 125e3, "sei:waveform": "lora:sf=6"},
+            [{"core:sample_start": 0}],
+            spans,
+        )
     sei.train(folder, waveform="lora:sf=6", steps=150, batch_size=32).save(folder / "model")
     return sei.Identifier.load(folder / "model"), folder
 
@@ -88,6 +101,7 @@ def test_symbol_decisions_do_not_mask_the_gradient(rng, boards):
     identifier, (frames, labels) = boards[0], fresh(rng, 10)
     goal = Goal(identifier.indices(labels))
     gradient, _ = goal.slope(identifier, frames)
+    torch.testing.assert_close(goal[:1].slope(identifier, frames[:1])[0], gradient[:1], atol=1e-3, rtol=0.01)
     step = 1e-3 * unit_power(gradient)
     with torch.no_grad():
         rise = goal.margin(identifier(frames + step), soft=True) - goal.margin(identifier(frames - step), soft=True)
@@ -96,8 +110,12 @@ def test_symbol_decisions_do_not_mask_the_gradient(rng, boards):
 
 
 def test_the_wrong_waveform_is_named(boards, test_data):
-    sei.train(boards[1], waveform="lora:sf=7", steps=1, note=(notes := []).append)
+    data = sei.Dataset.open(boards[1])
+    unnamed = replace(data, recordings=[replace(recording, info={}) for recording in data.recordings])
+    sei.train(unnamed, waveform="lora:sf=7", steps=1, note=(notes := []).append)
     assert any("do not demodulate as lora:sf=7,sps=1" in line for line in notes)
+    with pytest.raises(sei.SeiError, match="not simulated, sent or measured"):
+        sei.measure(data, "lora:sf=6", label="A")
     for data, text, message in [
         (boards[1], "lora:sf=9", "too short to demodulate"),
         (boards[1], "lora:sf=13", "write it like lora:sf=7,sps=8"),

@@ -37,7 +37,9 @@ def train(
     variant: Annotated[str | None, Option(help="The recipe of vat: default, paper (two stages) or plain.")] = None,
     waveform: Annotated[
         str | None,
-        Option(help="Demodulate this waveform, like qpsk:sps=20,rolloff=0.35, and identify from what is left."),
+        Option(
+            help="Demodulate this waveform, like qpsk:sps=20,rolloff=0.35 or lora:sf=7,sps=8, and use what is left."
+        ),
     ] = None,
     psr: Annotated[float | None, Option(help="The PSR to withstand, in dB, for at and smoothing.")] = None,
     defence: Annotated[

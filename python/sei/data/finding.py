@@ -85,7 +85,9 @@ def _expand(source: Path) -> list[Path]:
     if source.is_dir():
         files = files_under(source)
         if found := [path for path in files if path.name.endswith((META, *ARCHIVES))]:
-            alone = {path for path in files if path.suffix == DATA} - {path.with_suffix(DATA) for path in found}
+            alone = {path for path in files if path.suffix == DATA} - {
+                p.with_suffix(DATA) for p in found if p.suffix == META
+            }
             return found + [path for path in sorted(alone) if path.stat().st_size]
         raise SeiError(f"{source} holds no SigMF recording (no {META} file); `sei import` converts other formats")
     meta = meta_path(source)

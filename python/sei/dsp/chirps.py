@@ -1,4 +1,4 @@
-"""LoRa's chirps: blind synchronisation, and a description of a frame that does not depend on its symbols."""
+"""LoRa's chirps: blind synchronisation, and what is left of a frame without its symbols."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ import torch
 import torch.nn.functional as F
 from pydantic import Field
 
-from ..errors import SeiError
+from ..errors import SeiError, choose
 from ..settings import Settings
-from .offset import phasor
+from .offset import carrier_offset, phasor
 from .power import mean_power
-from .waveform import read_spec
+from .waveform import Waveform, read_spec
 
 FEWEST_SYMBOLS = 4
 MOST_UNEXPLAINED = 0.7  # of a frame of these chirps, at an SNR of about -4 dB in their band
@@ -33,15 +33,6 @@ class Chirps(Settings):
     sf: int = Field(7, ge=5, le=12)
     sps: int = Field(1, ge=1, le=64)
 
-    @classmethod
-    def parse(cls, spec: str) -> Chirps | None:
-        """None if the text names another modulation."""
-        modulation, options = read_spec(spec)
-        try:
-            return cls(**options) if modulation == "lora" else None
-        except SeiError as error:
-            raise SeiError(f"waveform {spec!r}: {error}; write it like lora:sf=7,sps=8") from None
-
     def __str__(self) -> str:
         return f"lora:sf={self.sf},sps={self.sps}"
 
@@ -51,20 +42,40 @@ class Chirps(Settings):
         return 1 << self.sf
 
 
+def parse_waveform(spec: str) -> Chirps | Waveform:
+    """Any that a front end can take."""
+    modulation, options = read_spec(spec)
+    if not modulation.startswith("lora"):
+        return Waveform.parse(spec)
+    try:
+        choose("modulation", modulation, {"lora": None})
+        return Chirps(**options)
+    except SeiError as error:
+        raise SeiError(
+            f"waveform {spec!r}: {error}; write it like lora:sf=7,sps=8, where sps is the sample rate over bandwidth"
+        ) from None
+
+
+class ChirpFit(NamedTuple):
+    """A row for each frame."""
+
+    offset: torch.Tensor  # in cycles a symbol. Whole cycles cannot be told from other symbols
+    terms: torch.Tensor  # complex: ORDERS along the sweep, then two along the frame
+    unexplained: torch.Tensor  # as a share of the power
+    centre: torch.Tensor  # of the whole symbols' spectrum, in bandwidths. It means nothing at one sample a chip
+
+
 class _Lock(NamedTuple):
     delay: torch.Tensor  # (frames, 1), within a chip
     offset: torch.Tensor  # (frames, 1), in cycles a symbol
     ideal: torch.Tensor  # (frames, chips)
     sweep: torch.Tensor  # each chip's frequency, counted from the bottom of the band
     usable: torch.Tensor
+    whole: torch.Tensor  # the chips of symbols that the frame does not cut
 
 
-def fit_chirps(frames: torch.Tensor, waveform: Chirps) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    """(frames, samples) at unit power -> the offset in cycles a symbol, the terms, and the share that is unexplained.
-
-    A whole cycle of offset cannot be told from other symbols. The terms are complex: ORDERS along the sweep, then
-    two along the frame. As in `fit_distortions`, synchronisation and the symbols are held constant for the gradient.
-    """
+def fit_chirps(frames: torch.Tensor, waveform: Chirps) -> ChirpFit:
+    """From (frames, samples) at unit power. As in `fit_distortions`, the lock is held constant for the gradient."""
     size, count = waveform.chips, frames.shape[1] // waveform.sps
     spectrum = torch.fft.fft(frames[:, : count * waveform.sps]) / waveform.sps
     spectrum = torch.cat([spectrum[:, : (count + 1) // 2], spectrum[:, count * waveform.sps - count // 2 :]], 1)
@@ -76,7 +87,7 @@ def fit_chirps(frames: torch.Tensor, waveform: Chirps) -> tuple[torch.Tensor, to
 
     with torch.no_grad():
         delays = torch.arange(_PHASES, device=frames.device) / _PHASES
-        delay, offset, ideal, sweep, usable = _synchronise(torch.stack([sampled(d) for d in delays], 1), size)
+        delay, offset, ideal, sweep, usable, whole = _synchronise(torch.stack([sampled(d) for d in delays], 1), size)
         shapes = _shapes(size).to(frames.device)
         along = torch.stack([time, time**2 - 1 / 3], 1).expand(len(frames), -1, -1)
         weights = usable * shapes[sweep, 0]
@@ -85,24 +96,19 @@ def fit_chirps(frames: torch.Tensor, waveform: Chirps) -> tuple[torch.Tensor, to
         ridge = _RIDGE * count * torch.eye(basis.shape[2], device=frames.device)
         inverse = torch.linalg.inv_ex(weighed @ basis + ridge)[0]
 
-    def fitted(delay: torch.Tensor, offset: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The frame over its ideal, and its terms, both relative to the gain."""
-        ratio = sampled(delay) * (ideal * phasor(offset * chips / size)).conj()
-        terms = torch.view_as_complex(inverse @ (weighed @ torch.view_as_real(ratio)))
-        gain = torch.where(terms[:, :1].abs() > 0.01, terms[:, :1], 1)
-        return ratio / gain, terms / gain
-
-    for _ in range(_REFINEMENTS):
-        with torch.no_grad():
-            terms = fitted(delay, offset)[1]
-        delay, offset = (
-            delay - terms[:, 1:2].imag / (2 * math.pi * _EDGE),
-            offset + terms[:, -2:-1].imag * size / (math.pi * count),
-        )
-    ratio, terms = fitted(delay, offset)
-    rest = (ratio - torch.view_as_complex(basis @ torch.view_as_real(terms))) * weights.sqrt()
-    whole = mean_power(ratio * weights.sqrt()) + 1e-9
-    return offset + terms[:, -2:-1].imag * size / (math.pi * count), terms[:, 1:], (mean_power(rest) + 1e-9) / whole
+    for last in [False] * _REFINEMENTS + [True]:
+        with torch.set_grad_enabled(last and torch.is_grad_enabled()):
+            ratio = sampled(delay) * (ideal * phasor(offset * chips / size)).conj()
+            terms = torch.view_as_complex(inverse @ (weighed @ torch.view_as_real(ratio)))
+            gain = torch.where(terms[:, :1].abs() > 0.01, terms[:, :1], 1)
+            ratio, terms = ratio / gain, terms / gain
+            delay = delay - terms[:, 1:2].imag / (2 * math.pi * _EDGE)
+            offset = offset + terms[:, -2:-1].imag * size / (math.pi * count)
+    rest = ratio - torch.view_as_complex(basis @ torch.view_as_real(terms))
+    rest_power, power = (mean_power(x * weights.sqrt()) + 1e-9 for x in (rest, ratio))
+    # A whole symbol sweeps the whole band, whatever its value. The constant keeps the angle's gradient finite.
+    centre = carrier_offset(frames[:, : count * waveform.sps] * whole.repeat_interleave(waveform.sps, 1) + 1e-6)
+    return ChirpFit(offset, terms[:, 1:], rest_power / power, centre[:, None] * waveform.sps)
 
 
 def _shapes(size: int) -> torch.Tensor:
@@ -154,7 +160,8 @@ def _synchronise(candidates: torch.Tensor, size: int) -> _Lock:
     settled = (torch.minimum(places, size - places) >= _SETTLING) & (torch.minimum(chips, count - chips) >= _SETTLING)
     bins = bins[frames, phase].gather(1, owners)
     ideal, offset = base * _turns(bins * places, size), fraction[frames, phase] + rate[:, None]
-    return _Lock(phase[:, None] / _PHASES, offset, ideal, (chips + bins) % size, sound.gather(1, owners) & settled)
+    usable, whole = sound.gather(1, owners) & settled, (sound & (visible == size)).gather(1, owners)
+    return _Lock(phase[:, None] / _PHASES, offset, ideal, (chips + bins) % size, usable, whole)
 
 
 def _powers(rows: torch.Tensor, size: int) -> torch.Tensor:

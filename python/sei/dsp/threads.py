@@ -14,10 +14,11 @@ _limiting = threading.Lock()
 
 def limit_this_thread(threads: int) -> None:
     """For a thread that is already one of several. torch would pass the limit on to new threads, so that is undone."""
-    with _limiting, ThreadPoolExecutor(1) as other:
-        usual = torch.get_num_threads()
+    with _limiting:
+        other = threading.Thread(target=torch.set_num_threads, args=[torch.get_num_threads()])
         torch.set_num_threads(threads)
-        other.submit(torch.set_num_threads, usual)
+        other.start()
+        other.join()
 
 
 def share_out(work: Callable[[slice], None], rows: int, least: int) -> None:

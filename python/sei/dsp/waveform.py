@@ -49,6 +49,8 @@ class Waveform(Settings):
         if isinstance(spec, Waveform):
             return spec
         modulation, options = read_spec(spec)
+        if modulation == "lora":
+            raise SeiError("LoRa can be identified, with `sei train --waveform`, but not simulated, sent or measured")
         try:
             return cls(**{"modulation": modulation, **options})
         except SeiError as error:

@@ -6,8 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ..dsp.bispectrum import Bispectrum
-from ..dsp.chirps import Chirps
-from ..dsp.waveform import Waveform
+from ..dsp.chirps import Chirps, parse_waveform
 from ..errors import SeiError, choose
 from .bispectrum_cnn import BispectrumShape
 from .dechirping import DechirpingShape
@@ -32,6 +31,7 @@ def architecture_for(
         "resnet18": ResNetShape,
         "bispectrum": lambda: BispectrumShape(bispectrum=Bispectrum(nfft=size)).replace(depth=depth),
         "demodulating": lambda: _front_end(waveform or "qpsk", bank),
+        "dechirping": lambda: _front_end(waveform or "lora", bank),
     }
     chosen = choose("architecture", name or ("demodulating" if waveform else "filterbank"), choices)()
     if nfft is not None and not isinstance(chosen, BispectrumShape):
@@ -39,11 +39,14 @@ def architecture_for(
     if depth is not None and isinstance(chosen, ResNetShape | DechirpingShape):
         raise SeiError(f"{chosen.name} has a fixed depth")
     if bool(waveform) != isinstance(chosen, DemodulatingShape | DechirpingShape):
-        raise SeiError("the demodulating architecture needs a --waveform, and no other takes one")
+        raise SeiError("demodulating and dechirping need a --waveform, and no other architecture takes one")
     return chosen
 
 
 def _front_end(waveform: str, bank: FilterBankShape) -> Architecture:
-    if chirps := Chirps.parse(waveform):
-        return DechirpingShape(waveform=chirps)
-    return DemodulatingShape(waveform=Waveform.parse(waveform), bank=bank)
+    parsed = parse_waveform(waveform)
+    return (
+        DechirpingShape(waveform=parsed)
+        if isinstance(parsed, Chirps)
+        else DemodulatingShape(waveform=parsed, bank=bank)
+    )

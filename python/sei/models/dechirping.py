@@ -1,5 +1,6 @@
-"""The network for LoRa. It sees only what is left once the chirps are taken out, so it cannot learn the payload."""
+"""The network for LoRa. It sees only what is left once the chirps are taken out."""
 
+import math
 from typing import Literal
 
 import torch
@@ -7,7 +8,6 @@ import torch.nn.functional as F
 from torch import nn
 
 from ..dsp.chirps import FEWEST_SYMBOLS, ORDERS, Chirps, fit_chirps
-from ..dsp.offset import carrier_offset, phasor
 from ..errors import SeiError
 from ..settings import Settings
 from .network import Network
@@ -25,7 +25,7 @@ class DechirpingShape(Settings):
         if frame_length < network.shortest:
             raise SeiError(
                 f"frames of {frame_length} samples are too short to demodulate; "
-                f"{self.waveform} needs {network.shortest}"
+                f"{self.waveform} needs a --frame-length of {network.shortest}, and twice that is better"
             )
         return network
 
@@ -43,13 +43,12 @@ class Dechirping(Network):
 
     def features(self, frames: torch.Tensor) -> torch.Tensor:
         with torch.autocast(frames.device.type, enabled=False):
-            offset, terms, unexplained = fit_chirps(frames, self.waveform)
+            fit = fit_chirps(frames, self.waveform)
         # The two slopes of phase are the timing and the offset, which have been taken out.
-        terms = torch.cat([terms.real, terms.imag[:, 1:ORDERS], terms.imag[:, -1:]], 1)
-        columns = [torch.view_as_real(phasor(offset[:, 0])), (terms / _SMALL).asinh(), unexplained.sqrt()]
-        if self.waveform.sps > 1:  # then the band's edges show the whole cycles of the offset too
-            columns.append(carrier_offset(frames)[:, None] * self.waveform.sps)
-        return torch.cat(columns, 1)
+        terms = torch.cat([fit.terms.real, fit.terms.imag[:, 1:ORDERS], fit.terms.imag[:, -1:]], 1)
+        angle = 2 * math.pi * fit.offset
+        columns = [angle.cos(), angle.sin(), (terms / _SMALL).asinh(), fit.unexplained.sqrt(), fit.centre]
+        return torch.cat(columns, 1)[:, : self.width]
 
     def embedding(self, features: torch.Tensor) -> torch.Tensor:
         return F.hardswish(self.second(F.hardswish(self.first(self.norm(features)))))

@@ -11,7 +11,7 @@ from ..attacks.smoothing import noise_power_for
 from ..data.dataset import Dataset
 from ..dsp import demodulation
 from ..dsp.channel import Channel
-from ..dsp.chirps import MOST_UNEXPLAINED, Chirps, fit_chirps
+from ..dsp.chirps import MOST_UNEXPLAINED, Chirps, fit_chirps, parse_waveform
 from ..dsp.power import unit_power
 from ..dsp.profile import Profile
 from ..dsp.waveform import Waveform
@@ -62,12 +62,15 @@ def check_waveform(recipe: Recipe, data: Dataset) -> str | None:
     """Refuses a waveform that the metadata contradicts. Returns any advice on the front end."""
     named = {str(recording.info.get("sei:waveform", "")) for recording, _ in data.by_recording()}
     if recipe.waveform:
-        asked = Chirps.parse(recipe.waveform) or Waveform.parse(recipe.waveform)
-        if others := [text for text in named if text and Waveform.parse(text) != asked]:
+        asked = parse_waveform(recipe.waveform)
+        if others := [text for text in named if text and parse_waveform(text) != asked]:
             raise SeiError(f"the recordings are not {asked}: their metadata says {others[0]:.80}")
         if _demodulates(unit_power(data.thinned(1 << 18).read()), asked):
             return None
-        return f"The recordings do not demodulate as {asked}: they are another waveform, or too noisy for it to help."
+        return (
+            f"The recordings do not demodulate as {asked}: check its settings, and that I and Q are not swapped. "
+            "Or they are too noisy for it to help."
+        )
     if recipe.architecture or recipe.defence == "transmit" or len(named) > 1 or not (waveform := named.pop()):
         return None
     return f"The recordings name their waveform. --waveform {waveform!s:.80} would see finer differences, more slowly."
@@ -76,7 +79,7 @@ def check_waveform(recipe: Recipe, data: Dataset) -> str | None:
 def _demodulates(frames: torch.Tensor, waveform: Waveform | Chirps) -> bool:
     """Whether a tenth of the frames do."""
     if isinstance(waveform, Chirps):
-        return bool(fit_chirps(frames, waveform)[2].quantile(0.1) < MOST_UNEXPLAINED)
+        return bool(fit_chirps(frames, waveform).unexplained.quantile(0.1) < MOST_UNEXPLAINED)
     points = demodulation.resampled(demodulation.stretches(frames, waveform).flatten(0, 1), waveform.sps)
     return bool(demodulation.synchronise(points, waveform).evm.quantile(0.1) < demodulation.worst_evm(waveform))
 
@@ -98,6 +101,8 @@ def objective_for(
     if identifier.spec.smoothing_noise_power:
         return Noisy(identifier.spec.smoothing_noise_power, rng)
     if recipe.defence == "transmit":
+        if identifier.spec.architecture.name == "dechirping":
+            raise SeiError("--defence transmit simulates the emitters, and the simulator does not know LoRa")
         return TransmitSide(identifier, setting or _recorded_setting(data), recipe.psr_db, rng)
     if recipe.defence == "paper":
         return PaperAdversarial(Budget(psr_db=recipe.psr_db, norm="linf"))
