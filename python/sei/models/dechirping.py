@@ -47,7 +47,8 @@ class Dechirping(Network):
         # The two slopes of phase are the timing and the offset, which have been taken out.
         terms = torch.cat([fit.terms.real, fit.terms.imag[:, 1:ORDERS], fit.terms.imag[:, -1:]], 1)
         angle = 2 * math.pi * fit.offset
-        columns = [angle.cos(), angle.sin(), (terms / _SMALL).asinh(), fit.unexplained.sqrt(), fit.centre]
+        noise = (fit.unexplained / (1 - fit.unexplained).clamp(min=1e-4)).sqrt()  # huge for what is not LoRa
+        columns = [angle.cos(), angle.sin(), (terms / _SMALL).asinh(), noise, fit.centre]
         return torch.cat(columns, 1)[:, : self.width]
 
     def embedding(self, features: torch.Tensor) -> torch.Tensor:

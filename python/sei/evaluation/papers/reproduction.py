@@ -117,5 +117,5 @@ def _draw(found: dict[str, Findings], path: str) -> None:
             )
             if findings.axes[1].endswith("(%)"):
                 panel.set_ylim(-2, 102)
-            panel.legend(frameon=False, fontsize=7)
+            panel.legend(frameon=False, fontsize=7, handlelength=3.5)
     save_figure(figure, path)
