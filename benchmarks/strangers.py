@@ -105,6 +105,9 @@ def lora(folder: str) -> None:
             "  recalibrated on its first tenth",
             sei.evaluate(sei.recalibrate(identifier, other[early]), other[~early]).summary(),
         )
+        strict = sei.train(data[~late], drift_ppm=0)
+        for place, test in [("its last quarter", data[late]), ("the other setting", other)]:
+            show(f"  with no drift allowed, {place}", sei.evaluate(strict, test).summary())
         other_signals(identifier, None)
     show(
         "cable, other-header",

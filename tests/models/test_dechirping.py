@@ -62,8 +62,8 @@ def test_other_signals_are_unexplained(rng):
     assert fit_chirps(unit_power(torch.cat(others)), Chirps())[2].min() > MOST_UNEXPLAINED
 
 
-def fresh(rng, frames):
-    offsets = np.repeat(list(OFFSETS.values()), frames)[:, None]
+def fresh(rng, frames, drift=0):
+    offsets = np.repeat(list(OFFSETS.values()), frames)[:, None] + drift
     return lora(rng, Chirps(sf=6), rng.integers(64, size=(len(offsets), 10)), offsets), np.repeat([*OFFSETS], frames)
 
 
@@ -90,6 +90,15 @@ def test_it_names_boards_whatever_they_send_and_runs_live(rng, boards):
     chain = source(frames.numpy().ravel()), sei.framer(model=boards[0])
     answers = decisions(*chain, sei.identifier_sink(boards[0], frames_per_decision=1))
     assert np.mean([decision["best"] for decision in answers] == labels) > 0.95
+
+
+def test_the_threshold_allows_for_the_stated_drift(rng, boards):
+    """0.02 ppm of 1 GHz is 0.01 cycles of these symbols."""
+    (identifier, folder), (later, _) = boards, fresh(rng, 40, drift=0.012)
+    strict = sei.recalibrate(identifier, folder, drift_ppm=0)
+    lenient = sei.recalibrate(identifier, folder, drift_ppm=0.04)
+    assert strict.judge(later).unknown.mean() > lenient.judge(later).unknown.mean() + 0.2
+    assert lenient.judge(fresh(rng, 10, drift=0.55)[0]).unknown.all()
 
 
 def test_odd_frames_get_no_name(boards):

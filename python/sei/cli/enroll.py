@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..errors import SeiError
-from .options import FalseReject, Json, Model, SampleChannel
+from .options import Drift, FalseReject, Json, Model, SampleChannel
 from .output import out, print_json, printable, warn
 
 if TYPE_CHECKING:
@@ -59,6 +59,7 @@ def calibrate(
     data: Captures = None,
     label: Label = None,
     false_reject: FalseReject = None,
+    drift: Drift = None,
     output: Output = None,
     channel: SampleChannel = None,
     json: Json = False,
@@ -71,11 +72,12 @@ def calibrate(
     from ..models.identifier import Identifier
     from ..training.enrolment import recalibrate
 
-    if not data and false_reject is None:
-        raise SeiError("give a labelled capture of the model's emitters, or --false-reject")
+    if not data and (false_reject is None or drift is not None):
+        raise SeiError("give a labelled capture of the model's emitters, or --false-reject alone")
     identifier, changes, lines = Identifier.load(model).rejecting(false_reject), {}, []
     if data:
-        identifier = recalibrate(identifier, Dataset.open(data, identifier.framing, channel=channel), label)
+        capture = Dataset.open(data, identifier.framing, channel=channel)
+        identifier = recalibrate(identifier, capture, label, drift_ppm=drift)
         changes = identifier.spec.training["changes"][-1]
         lines.append(
             "Recalibrated on {recalibrated} frames, of which {accuracy:.1%} have the right closest label.".format(

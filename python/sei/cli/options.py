@@ -22,6 +22,10 @@ FalseReject = Annotated[
         help="The share of known emitters' frames to call unknown, as 0.05; 0 names every frame.",
     ),
 ]
+Drift = Annotated[
+    float | None,
+    Option(help="The carrier's wander that the threshold allows for, in ppm RMS.  [default: 0.02, or a model's own]"),
+]
 SampleChannel = Annotated[
     int | None, Option("--channel", min=0, help="Which of a recording's interleaved channels, from 0.")
 ]

@@ -16,7 +16,7 @@ from ..models.gallery import Gallery, Looks
 from ..models.identifier import Identifier
 from .batches import usable
 from .calibration import set_novelty, set_temperature
-from .drift import drifted
+from .drift import later_looks
 
 FEWEST_FRAMES = 10  # of each emitter
 _MOST_FRAMES = 600
@@ -53,9 +53,12 @@ def remove(model: Identifier | PathLike, labels: list[str] | str) -> Identifier:
     return _noted(identifier, {"removed": names})
 
 
-def recalibrate(model: Identifier | PathLike, data: Dataset | Sources, label: str | None = None) -> Identifier:
+def recalibrate(
+    model: Identifier | PathLike, data: Dataset | Sources, label: str | None = None, *, drift_ppm: float | None = None
+) -> Identifier:
     """Move emitters' clouds to a new capture, and, if it has them all, set confidence and the threshold."""
     identifier = _copy(model)
+    identifier.spec = identifier.spec.replace(rejection=identifier.spec.rejection.replace(drift_ppm=drift_ppm))
     data = _frames(identifier, data, label)
     if strangers := [name for name in data.labels if name not in identifier.labels]:
         raise SeiError(f"the model does not know {strangers[0]!r}; calibrate on its own emitters, or enrol that one")
@@ -67,8 +70,7 @@ def recalibrate(model: Identifier | PathLike, data: Dataset | Sources, label: st
             f"only {accuracy:.0%} of these frames have the right closest label, which calibration cannot mend; "
             "check the labels, or use `sei enroll --replace`"
         )
-    later, _ = identifier.looks(drifted(identifier, frames, data.targets))
-    scores = _held_out_scores(before, looks, later, data.targets)
+    scores = _held_out_scores(before, looks, later_looks(identifier, frames, data.targets), data.targets)
     identifier.gallery = _centred(before, looks, data.targets)
     if data.counts().all():
         looks, _ = identifier.looks(frames)
@@ -100,7 +102,7 @@ def _add(identifier: Identifier, label: str, data: Dataset) -> None:
     grown = gallery[[*others, lender]]
     grown.features.whiteners[-1] /= max(scales[lender], 1)
     _relabel(identifier, [*(identifier.labels[n] for n in others), label], [label], _centred(grown, looks, own))
-    later, _ = identifier.looks(drifted(identifier, frames, own))
+    later = later_looks(identifier, frames, own)
     _align(_gallery(identifier), -1, _held_out_scores(grown, looks, later, own)[0])
 
 

@@ -52,7 +52,7 @@ def spec_for(recipe: Recipe, data: Dataset, note: Callable[[str], None]) -> Mode
         architecture=shape,
         masked=recipe.masked,
         remove_offset=recipe.remove_offset,
-        rejection=Rejection(false_reject_rate=recipe.false_reject_rate),
+        rejection=Rejection(false_reject_rate=recipe.false_reject_rate, drift_ppm=recipe.drift_ppm),
         smoothing_noise_power=noise,
         receiver=data.receiver(),
     )

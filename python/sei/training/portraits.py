@@ -11,8 +11,9 @@ from ..dsp.lines import decimation_for, line_strengths
 from ..models.clouds import Clouds, shared_covariance
 from ..models.gallery import MOST_FEATURES, Gallery, Looks
 from ..models.identifier import Identifier
+from ..models.spec import USUAL_DRIFT_PPM
 from .calibration import set_novelty, set_temperature
-from .drift import drifted
+from .drift import drifted, later_looks
 from .selection import Selection
 
 _MOST_SAMPLES = 1 << 25
@@ -32,7 +33,7 @@ def portray(identifier: Identifier, data: Selection, augment: Callable[[torch.Te
         spared = (np.arange(len(guessed)) % 3 == 0) & (len(held) < _FEWEST_TO_CALIBRATE)
         sitters, held = sitters.joined(guessed[~spared].balanced(most)), held.joined(guessed[spared])
     identifier.gallery = _gallery(identifier, sitters.thinned(_MOST_SAMPLES), augment)
-    looks, _ = identifier.looks(held.read() if data.session else drifted(identifier, held.read(), held.targets))
+    looks = identifier.looks(held.read())[0] if data.session else later_looks(identifier, held.read(), held.targets)
     best = looks.logits.argmax(1)
     scores = identifier.gallery.fingerprint_scores(looks, best), identifier.gallery.line_scores(looks, best)
     set_novelty(identifier, held, looks, *scores)
@@ -43,7 +44,10 @@ def _gallery(identifier: Identifier, data: Dataset, augment: Callable[[torch.Ten
     decimation = decimation_for(identifier.prepared(data.thinned(1 << 18).read()).cpu().numpy()) if with_lines else 0
     columns = []
     for batch in data.batches():
-        for frames in (clean := batch.read().to(identifier.device), drifted(identifier, augment(clean), batch.targets)):
+        for frames in (
+            clean := batch.read().to(identifier.device),
+            drifted(identifier, augment(clean), batch.targets, USUAL_DRIFT_PPM),
+        ):
             looks, valid = identifier.looks(frames)
             lines = line_strengths(identifier.prepared(frames).cpu().numpy(), decimation) if decimation else looks.lines
             columns.append([column[valid] for column in (looks.features, lines, looks.logits, batch.targets)])
