@@ -4,19 +4,18 @@ from typing import Any
 
 import numpy as np
 import pmt
-from gnuradio import gr
 
 from ..dsp.bispectrum import Bispectrum
 from ..dsp.framing import Framing
 from ..errors import SeiError
 from ..files import PathLike
 from ..models.identifier import Identifier
-from .buffers import buffer_items, keep_large, vector
+from .buffers import WideBlock, buffer_items, keep_large, vector
 from .failures import WORK_DONE, guarded
 from .messages import BISPECTRUM
 
 
-class bispectrum(gr.sync_block):
+class bispectrum(WideBlock):
     """Each frame's bispectrum magnitude, as nfft rows of nfft floats with zero frequency in the middle.
 
     Keywords are the fields of `Bispectrum`. With a bispectrum `model`, those not given are the model's,
@@ -40,20 +39,12 @@ class bispectrum(gr.sync_block):
             check_images(self.settings, identifier)
         frame, image = vector(np.complex64, framing.frame_length), vector(np.float32, self.settings.nfft**2)
         self.settings.into(np.zeros(1, frame), np.empty(1, image))  # compiles now, not while a radio waits
-        super().__init__("sei_bispectrum", [frame], [image])
+        super().__init__("sei_bispectrum", frame, image, min(buffer_items(frame), 4 * buffer_items(image)))
         self.set_min_output_buffer(0, 4 * buffer_items(image))
-        # Asking for many frames at a time makes the buffer upstream large. `start` takes it back.
-        self._many = min(buffer_items(frame), 4 * buffer_items(image)) // 2
-        self.set_output_multiple(self._many)
-
-    def start(self) -> bool:
-        self.set_output_multiple(1)
-        return True
 
     def stop(self) -> bool:
-        self.set_output_multiple(self._many)
         keep_large(self)
-        return True
+        return super().stop()
 
     @guarded(WORK_DONE)
     def work(self, inputs: list[np.ndarray], outputs: list[np.ndarray]) -> int:

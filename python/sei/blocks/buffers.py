@@ -47,6 +47,24 @@ def keep_large(block: gr.basic_block) -> None:
     block.set_max_output_buffer(0, -1)
 
 
+class WideBlock(gr.sync_block):
+    """Asking for many items at a time makes the buffer upstream large. Starting takes the request back."""
+
+    def __init__(self, name: str, takes: DTypeLike, gives: DTypeLike | None, items: int | None = None) -> None:
+        """`items` is that buffer's length."""
+        super().__init__(name, [takes], None if gives is None else [gives])
+        self._many = (items or buffer_items(takes)) // 2
+        self.set_output_multiple(self._many)
+
+    def start(self) -> bool:
+        self.set_output_multiple(1)
+        return True
+
+    def stop(self) -> bool:
+        self.set_output_multiple(self._many)
+        return True
+
+
 class Outbox:
     """Items and their tags, queued until the output buffer can take them."""
 

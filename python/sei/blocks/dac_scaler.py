@@ -9,13 +9,13 @@ from gnuradio import gr
 
 from ..dsp.dac import DEFAULT_SCALE, scale_into
 from ..errors import within
-from .buffers import buffer_items, keep_large
+from .buffers import WideBlock, buffer_items, keep_large
 from .failures import WORK_DONE, guarded
 
 _SECONDS_BETWEEN_WARNINGS = 5
 
 
-class dac_scaler(gr.sync_block):
+class dac_scaler(WideBlock):
     """Multiplies by one fixed `scale` (over the RMS of `input_power`), and clips I and Q at 1, counting.
 
     The scale never follows the signal: that would change the level with the emitter and the perturbation.
@@ -23,9 +23,8 @@ class dac_scaler(gr.sync_block):
 
     def __init__(self, scale: float = DEFAULT_SCALE, input_power: float = 1.0) -> None:
         self.scale = within("scale", scale, 1e-6, 1e3) / math.sqrt(within("input_power", input_power, 1e-20, 1e20))
-        super().__init__("sei_dac_scaler", [np.complex64], [np.complex64])
+        super().__init__("sei_dac_scaler", np.complex64, np.complex64)
         self.set_min_output_buffer(0, buffer_items(np.complex64))
-        self.set_output_multiple(buffer_items(np.complex64) // 2)  # enlarges the buffer upstream; `start` takes it back
         scale_into(np.zeros(1, np.complex64), 1, np.empty(1, np.complex64))  # compiles now, not while a radio waits
         self._samples = self._clipped = self._reported = 0
         self._peak, self._next_warning = 0.0, 0.0
@@ -43,16 +42,11 @@ class dac_scaler(gr.sync_block):
             self._warn()
         return len(outputs[0])
 
-    def start(self) -> bool:
-        self.set_output_multiple(1)
-        return True
-
     def stop(self) -> bool:
-        self.set_output_multiple(buffer_items(np.complex64) // 2)
         keep_large(self)
         if self._clipped > self._reported:
             self._warn()
-        return True
+        return super().stop()
 
     def _warn(self) -> None:
         self._reported, self._next_warning = self._clipped, time.monotonic() + _SECONDS_BETWEEN_WARNINGS

@@ -5,23 +5,20 @@ import time
 from collections.abc import Iterable
 
 import numpy as np
-from gnuradio import gr
 
 from ..dsp.level import Level, Meter
-from .buffers import Tag, buffer_items, read_tags
+from .buffers import Tag, WideBlock, read_tags
 from .failures import WORK_DONE, guarded
 
 _FEW = 1 << 15
 
 
-class SampleSink(gr.sync_block):
+class SampleSink(WideBlock):
     """A subclass implements `take`, and is shown the tags with one of `keys`."""
 
     def __init__(self, name: str, keys: Iterable[str] = ()) -> None:
-        super().__init__(name, [np.complex64], None)
+        super().__init__(name, np.complex64, None)
         self._keys = frozenset(keys)
-        # Asking for many samples at a time makes the buffer upstream large. `start` takes it back.
-        self.set_output_multiple(buffer_items(np.complex64) // 2)
 
     def take(self, samples: np.ndarray, first: int, tags: list[Tag]) -> int:
         """Returns how many it took, or WORK_DONE."""
@@ -30,13 +27,9 @@ class SampleSink(gr.sync_block):
     def stopped(self) -> None:
         """The stream has ended, or the flowgraph was stopped."""
 
-    def start(self) -> bool:
-        self.set_output_multiple(1)
-        return True
-
     @guarded(False)
     def stop(self) -> bool:
-        self.set_output_multiple(buffer_items(np.complex64) // 2)
+        super().stop()
         self.stopped()
         return True
 
