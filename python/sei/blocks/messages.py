@@ -62,7 +62,7 @@ _CONVERTERS: dict[type, Any] = {
 def write_decision(decision: dict[str, Any]) -> Any:
     message = _opening(*_steady_values(decision))
     for name in _CHANGING:
-        message = pmt.dict_add(message, _KEYS[name], to_pmt(decision[name]))
+        message = pmt.acons(_KEYS[name], to_pmt(decision[name]), message)  # `dict_add`, without its search
     return message
 
 
