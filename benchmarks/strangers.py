@@ -1,6 +1,6 @@
 """Rejection and enrolment, with default settings and test frames of another seed or recording.
 
-./run python benchmarks/strangers.py [unsynced] [waveform] [lora FOLDER] [chirps FOLDER]
+./run python benchmarks/strangers.py [unsynced] [noisy] [waveform] [lora FOLDER] [chirps FOLDER]
 """
 
 import sys
@@ -32,14 +32,15 @@ def without(data: sei.Dataset, labels: tuple[str, ...]) -> sei.Dataset:
     return data.relabelled([label for label in data.labels if label not in labels]).labelled()
 
 
-def other_signals(identifier: sei.Identifier, preset: str | None) -> None:
+def other_signals(identifier: sei.Identifier, preset: str | None, **changes: float) -> None:
     """The other modulations come from the model's own emitters, which is the hardest case."""
     rng, length = np.random.default_rng(4), identifier.frame_length
     noise = complex_noise((2000, length), rng)
     tones = np.exp(2j * np.pi * (rng.uniform(-0.1, 0.1, (2000, 1)) * np.arange(length) + rng.random((2000, 1))))
     signals = {"noise": torch.from_numpy(noise), "tones": torch.from_numpy(tones + 0.02 * noise)}
     for modulation in ("bpsk", "8psk", "16qam") if preset else ():
-        scenario = sei.Scenario.preset(preset, waveform=modulation)
+        waveform = sei.Scenario.preset(preset).waveform.replace(modulation=modulation)
+        scenario = sei.Scenario.preset(preset, waveform=str(waveform), **changes)
         signals[modulation] = torch.cat(
             [scenario.receive(scenario.profile(name), 200, rng) for name in identifier.labels]
         )
@@ -73,6 +74,13 @@ def unsynced() -> None:
     print(f"Enrolled five from 30 frames each, in {time.perf_counter() - began:.1f} s.")
     show("  those five", sei.evaluate(grown, test.relabelled(list(STRANGERS))).summary())
     show("  the others", sei.evaluate(grown, without(test, STRANGERS)).summary())
+
+
+def noisy() -> None:
+    """`six` at an Es/N0 of 20 dB."""
+    folder = Path(SCRATCH.name, "six")
+    sei.simulate(folder, sei.Scenario.preset("six", snr_db=20), seed=1)
+    other_signals(sei.train(folder), "six", snr_db=20)
 
 
 def waveform() -> None:
@@ -128,5 +136,5 @@ def chirps(folder: str) -> None:
 if __name__ == "__main__":
     asked = iter(sys.argv[1:] or ["unsynced", "waveform"])
     for name in asked:
-        case = {"unsynced": unsynced, "waveform": waveform, "lora": lora, "chirps": chirps}[name]
+        case = {"unsynced": unsynced, "noisy": noisy, "waveform": waveform, "lora": lora, "chirps": chirps}[name]
         case(next(asked)) if case in (lora, chirps) else case()

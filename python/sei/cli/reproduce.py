@@ -11,7 +11,9 @@ from .output import err, out, print_json, print_table, printable
 
 def reproduce(
     name: Annotated[str | None, Argument(metavar="NAME", help="The experiment. Without one, they are listed.")] = None,
-    scale: Annotated[str, Option(help="quick (a few minutes of CPU) or full (up to about 30).")] = "quick",
+    scale: Annotated[
+        str, Option(help="quick (a few minutes of CPU) or full (10 to 20; 50 for attack-qpsk).")
+    ] = "quick",
     data: Annotated[list[Path] | None, Option(help="Your own labelled recordings, in place of the simulation.")] = None,
     network: Annotated[str, Option(help="paper, default or both.")] = "both",
     folder: Annotated[
