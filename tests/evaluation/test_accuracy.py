@@ -15,7 +15,7 @@ def test_wilson_interval_matches_the_tables():
 
 def test_summary():
     result = Evaluation(
-        ["a", "b", "c"], *np.array([[0, 0, 0, 2], [0, 1, -1, 2], [0] * 4, [0, 3, 9, 0]]), Rejection(), {}, {}
+        ["a", "b", "c"], *np.array([[0, 0, 0, 2], [0, 1, -1, 2], [0] * 4, [0, 3, 9, 0]]), Rejection(), {}, {}, None
     ).summary()
     assert (result["rejected"], result["balanced_accuracy"]) == pytest.approx((0.25, 2 / 3))
     assert (result["accuracy"], result["invalid_frames"]) == (0.5, 1)
