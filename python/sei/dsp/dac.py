@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from numba import njit
 
-from .power import peak_bits
+from .power import peak_of
 
 # Full scale is then 10 times the signal's RMS. QPSK through T20 peaks at 4.3, and higher with a perturbation.
 DEFAULT_SCALE = 0.1
@@ -18,7 +18,7 @@ def clip(signal: torch.Tensor, limit: float) -> torch.Tensor:
 def scale_into(samples: np.ndarray, scale: float, out: np.ndarray) -> tuple[int, float]:
     """Scale and clip at 1. Returns how many samples were clipped or NaN, and the largest I or Q before that."""
     parts = out.view(np.float32)
-    peak = float(np.int32(_scaled(samples.view(np.float32), np.float32(scale), parts)).view(np.float32))
+    peak = float(_scaled(samples.view(np.float32), np.float32(scale), parts))
     if peak <= 1:
         return 0, peak
     sizes = np.abs(parts)
@@ -27,8 +27,8 @@ def scale_into(samples: np.ndarray, scale: float, out: np.ndarray) -> tuple[int,
 
 
 @njit(cache=True, nogil=True)
-def _scaled(parts: np.ndarray, scale: np.float32, out: np.ndarray) -> np.int32:
-    """Returns the bits of the largest magnitude, as `peak_bits` does."""
+def _scaled(parts: np.ndarray, scale: np.float32, out: np.ndarray) -> np.float32:
+    """Returns the largest magnitude."""
     for n in range(len(parts)):
         out[n] = parts[n] * scale
-    return peak_bits(out.view(np.int32).reshape(1, -1))[0]
+    return peak_of(out)

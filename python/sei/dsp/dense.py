@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from .lanes import LANES, aligned_zeros, load, multiply_add, spread, store, to_float, zero
-from .power import peak_bits
+from .lanes import LANES, aligned_zeros, load, multiply_add, repeat, spread, store, to_float, zero
+from .power import peak_of
 
 ROWS, COLUMNS = 6, 2 * LANES  # of a tile: twelve sums leave room in sixteen registers
 _PEAK = 1 << 13  # of int16 inputs. A row of weights sums to under 2^18, so no int32 can overflow
@@ -76,13 +76,13 @@ def dense_int16(
     """`dense` to about -75 dB of the largest input, where `lanes.INT16`. `room` is int16, and as long as x."""
     panels, depth, _ = packed.shape
     used = x[: (rows - 1) * x_stride + 2 * (depth - 2)]
-    unit = np.full(1, max(peak_bits(used.view(np.int32).reshape(1, -1)).view(np.float32)[0], 1e-30) / _PEAK, np.float32)
-    inverse = np.float32(1) / unit[0]
+    unit = np.float32(max(peak_of(used), 1e-30) / _PEAK)
+    inverse = np.float32(1) / unit
     for n in range(len(used)):
         room[n] = np.int32(np.rint(used[n] * inverse))
     for panel in range(panels):
         top = panel * depth * COLUMNS
-        scales = load(packed, top + COLUMNS) * spread(unit, 0), load(packed, top + COLUMNS + LANES) * spread(unit, 0)
+        scales = load(packed, top + COLUMNS) * repeat(unit), load(packed, top + COLUMNS + LANES) * repeat(unit)
         for row in range(0, rows, ROWS):
             lefts, rights = _tile(
                 room, row * x_stride // 2, x_stride // 2, packed, top + 2 * COLUMNS, depth - 2, zero(), zero()

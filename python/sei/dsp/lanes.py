@@ -58,11 +58,19 @@ def spread(_: Any, array: Any, index: Any) -> Any:
     """One value of the array in every lane."""
 
     def generate(context: Any, builder: Any, *call: Any) -> Any:
-        value = builder.load(_address(context, builder, *call))
-        first = builder.insert_element(_VECTOR(ir.Undefined), value, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return _in_every_lane(builder, builder.load(_address(context, builder, *call)))
 
     return _lanes(array, types.intp), generate
+
+
+@intrinsic
+def repeat(_: Any, value: Any) -> Any:
+    return _lanes(types.float32), lambda _, builder, __, given: _in_every_lane(builder, given[0])
+
+
+def _in_every_lane(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
 @intrinsic

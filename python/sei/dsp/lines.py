@@ -7,7 +7,7 @@ from numba import njit
 
 from .dense import ROWS, dense, pack
 from .lanes import FAST, LANES, aligned_zeros, load, store
-from .power import peak_bits
+from .power import peak_of
 from .threads import share_out
 
 ORDERS = 3
@@ -85,9 +85,8 @@ def _strengths(frames: np.ndarray, decimation: int, transform: np.ndarray, out: 
             for k in range(0, _BINS, LANES):
                 i, q = load(spectra, row * 2 * _BINS + k), load(spectra, row * 2 * _BINS + _BINS + k)
                 store(sizes, row * _BINS + k, i * i + q * q)
-        highest = peak_bits(sizes.view(np.int32)).view(np.float32)
         for row in range(min(together, len(frames) - first) * ORDERS):
-            out[first + row // ORDERS, row % ORDERS] = np.sqrt(highest[row]) / energies[row // ORDERS]
+            out[first + row // ORDERS, row % ORDERS] = np.sqrt(peak_of(sizes[row])) / energies[row // ORDERS]
 
 
 @njit(cache=True, nogil=True)
@@ -114,7 +113,7 @@ def _decimate(parts: np.ndarray, decimation: int, places: np.ndarray, y: np.ndar
 def _raise(y: np.ndarray, powers: np.ndarray) -> tuple[np.float32, np.float32]:
     """Fills the I and Q of each order, and returns the sums of |y|^2 and |y|."""
     energy, amplitude = np.float32(1e-30), np.float32(0)
-    peak = peak_bits(y.view(np.int32).reshape(1, -1)).view(np.float32)[0]
+    peak = max(peak_of(y[0]), peak_of(y[1]))
     scale = np.float32(1) / max(peak, np.float32(1e-37))
     for k in range(y.shape[1]):
         i, q = y[0, k] * scale, y[1, k] * scale

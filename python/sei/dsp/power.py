@@ -35,13 +35,25 @@ def holds_signal(rows: np.ndarray) -> np.ndarray:
     return (peaks > 0) & (peaks < 0x7F800000)
 
 
+@njit(inline="always")
+def _peak_bits(values: np.ndarray) -> np.int32:
+    """Without the sign, floats sort as integers, and NaN comes last."""
+    peak = np.int32(0)
+    for n in range(len(values)):
+        peak = max(peak, np.int32(values[n] & 0x7FFFFFFF))
+    return np.int32(peak)
+
+
+@njit(inline="always")
+def peak_of(values: np.ndarray) -> np.float32:
+    """For kernels: the largest magnitude of flat float32 values, or NaN."""
+    return np.int32(_peak_bits(values.view(np.int32))).view(np.float32)
+
+
 @njit(cache=True, nogil=True)
 def peak_bits(rows: np.ndarray) -> np.ndarray:
-    """Each row's largest magnitude, as its bits: without the sign, floats sort as integers, and NaN comes last."""
+    """Each row's largest magnitude, as its bits."""
     peaks = np.empty(len(rows), np.int32)
     for row in range(len(rows)):
-        peak = np.int32(0)
-        for n in range(rows.shape[1]):
-            peak = max(peak, np.int32(rows[row, n] & 0x7FFFFFFF))
-        peaks[row] = peak
+        peaks[row] = _peak_bits(rows[row])
     return peaks
