@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import torch
 from gnuradio import sei
-from gnuradio.sei.dsp.lines import differentiable_strengths, line_strengths
+from gnuradio.sei.dsp.lines import differentiable_strengths, symbol_period
+from gnuradio.sei.dsp.lines_kernel import line_strengths
 from gnuradio.sei.evaluation.open_set import auroc, open_set
 from gnuradio.sei.models.clouds import Clouds
 from gnuradio.sei.models.spec import Rejection
@@ -58,11 +59,29 @@ def test_an_attacker_who_knows_the_rejection_does_better(identifier, test_data):
     assert point["named"] > 0.8 and point["accepted"] < point["accepted_adaptive"]
 
 
-@given(st.integers(32, 3000), st.integers(1, 12), st.sampled_from([1e-20, 1, 1e20]))
-def test_the_lines_kernel_equals_its_definition(samples, decimation, scale):
-    frames = noise(3, samples) + 1
-    plain = differentiable_strengths(torch.from_numpy(frames), decimation)
-    np.testing.assert_allclose(line_strengths(frames * np.float32(scale), decimation), plain, atol=1e-4)
+@given(st.integers(16, 200), st.floats(1, 40), st.sampled_from([1e-20, 1, 1e20]))
+def test_the_lines_kernel_equals_its_definition(symbols, period, scale):
+    frames = noise(3, int(symbols * period)) + 0.3
+    plain = differentiable_strengths(torch.from_numpy(frames), period)
+    np.testing.assert_allclose(line_strengths(frames * np.float32(scale), period), plain, atol=1e-4)
+
+
+@pytest.mark.parametrize("waveform", ["qpsk:sps=2", "16qam:sps=5,rolloff=0.2", "bpsk:sps=20,rolloff=1"])
+def test_the_symbol_period_is_found_blindly(waveform):
+    assert symbol_period(frames_of(LABELS, 80, waveform)) == pytest.approx(sei.Waveform.parse(waveform).sps, rel=0.003)
+
+
+@pytest.mark.parametrize("emitter", ["T1", "T17", "T20"])
+def test_lines_show_another_modulation_through_noise_distortion_and_an_offset(rng, emitter):
+    def strengths(modulation):
+        scenario = sei.Scenario.preset("six", snr_db=20, waveform=f"{modulation}:sps=16,rolloff=0.2")
+        frames = scenario.receive(scenario.profile(emitter), 400, rng).numpy()
+        return line_strengths((frames * np.exp(-0.01j * np.arange(1024))).astype(np.complex64), 16)
+
+    own = np.zeros(400, int)
+    cloud = Clouds.fit(strengths("qpsk"), own, 1)
+    limit = np.quantile(cloud.distances(strengths("qpsk"), own), 0.97)
+    assert all(np.mean(cloud.distances(strengths(other), own) < limit) < 0.01 for other in ("8psk", "16qam"))
 
 
 def test_the_distance_kernel_equals_its_definition(rng):

@@ -24,7 +24,7 @@ FalseReject = Annotated[
 ]
 Drift = Annotated[
     float | None,
-    Option(help="The carrier's wander that the threshold allows for, in ppm RMS.  [default: 0.02, or a model's own]"),
+    Option(help="The carrier's wander that the threshold allows for, in ppm RMS.  [default: 0, or a model's own]"),
 ]
 SampleChannel = Annotated[
     int | None, Option("--channel", min=0, help="Which of a recording's interleaved channels, from 0.")

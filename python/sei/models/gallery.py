@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..dsp.lines import STRENGTHS, differentiable_strengths, line_strengths
-from ..dsp.power import unit_power
+from ..dsp.lines import FEWEST_SYMBOLS, STRENGTHS, differentiable_strengths
+from ..dsp.lines_kernel import line_strengths
 from .clouds import Clouds
 
 MOST_FEATURES = 64
@@ -46,7 +46,7 @@ class Gallery:
     projection: np.ndarray  # (the network's features, ours); empty where they are taken as they are
     features: Clouds
     lines: Clouds
-    decimation: np.ndarray  # for the lines
+    period: np.ndarray  # of a symbol, in samples; 0 where it has no use for lines
     usual: np.ndarray  # each emitter's mean log distance
     scales: np.ndarray  # the spread of that logarithm, and the lead beyond which no more is gained
     centring: np.ndarray  # the mean and the spread of the first two signs together, on held-out frames
@@ -60,8 +60,8 @@ class Gallery:
         return features @ (torch.from_numpy(self.projection).to(features.device) if tensors else self.projection)
 
     def looks(self, frames: np.ndarray, features: np.ndarray, logits: np.ndarray) -> Looks:
-        lines = line_strengths(frames, int(self.decimation)) if self.decimation else np.empty((len(logits), 0))
-        return Looks(self.projected(features), lines[:, : self.lines.means.shape[1]], logits)
+        lines = line_strengths(frames, float(self.period)) if self.period else np.empty((len(logits), 0))
+        return Looks(self.projected(features), lines, logits)
 
     def fingerprint_scores(self, looks: Looks, which: np.ndarray) -> np.ndarray:
         return self._combined(
@@ -75,9 +75,9 @@ class Gallery:
         distances = self.features[[label]].all_distances(self.projected(features))[:, 0]
         mean, spread = self.centring.tolist()
         scores = (self._combined((distances + 1e-12).log() - float(self.usual[label]), leads) - mean) / spread
-        if not self.decimation:
+        if not self.period:
             return scores
-        lines = differentiable_strengths(unit_power(frames), int(self.decimation))[:, : self.lines.means.shape[1]]
+        lines = differentiable_strengths(frames, float(self.period))
         return scores.logaddexp(self._line_excess(self.lines[[label]].all_distances(lines)[:, 0]))
 
     def _combined(self, excess: Any, leads: Any) -> Any:
@@ -85,12 +85,12 @@ class Gallery:
         return excess / spread - _LEAD_WEIGHT * leads.clip(max=ample)
 
     def line_scores(self, looks: Looks, which: np.ndarray) -> np.ndarray:
-        if not self.decimation:
+        if not self.period:
             return np.full(len(which), -np.inf)
         return self._line_excess(self.lines.distances(looks.lines, which))
 
     def _line_excess(self, distances: Any) -> Any:
-        return (distances + 1e-12) ** 0.5 - self.lines.means.shape[1] ** 0.5 + _LINE_BIAS
+        return (distances + 1e-12) ** 0.5 - STRENGTHS**0.5 + _LINE_BIAS
 
     def scores(self, fingerprint_scores: np.ndarray, line_scores: np.ndarray) -> np.ndarray:
         return np.maximum((fingerprint_scores - self.centring[0]) / self.centring[1], line_scores)
@@ -120,7 +120,7 @@ class Gallery:
     def fits(self, labels: int, width: int, frame_length: int) -> bool:
         """The kernels check no bounds."""
         size = self.projection.shape[1] if self.projection.size else width
-        lines = min(self.lines.means.shape[1], STRENGTHS) * bool(self.decimation)  # it may use only the first
         shapes = [(clouds.means.shape, clouds.whiteners.shape) for clouds in (self.features, self.lines)]
-        wanted = [((labels, n), (labels, n, n)) for n in (size, lines)]
-        return shapes == wanted and self.usual.shape == (labels,) and 0 <= int(self.decimation) <= frame_length
+        wanted = [((labels, n), (labels, n, n)) for n in (size, STRENGTHS * bool(self.period))]
+        readable = not self.period or 1 <= float(self.period) <= frame_length / FEWEST_SYMBOLS
+        return shapes == wanted and self.usual.shape == (labels,) and readable

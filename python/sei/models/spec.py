@@ -11,14 +11,13 @@ from .architectures import Architecture
 
 FalseRejectRate = Annotated[float, Field(ge=0, le=0.5)]
 Drift = Annotated[float, Field(ge=0, le=100)]
-USUAL_DRIFT_PPM = 0.02  # a compensated crystal's, over an hour or two
 
 
 class Rejection(Settings):
     """When a frame, or a decision, is called unknown."""
 
     false_reject_rate: FalseRejectRate = 0.05  # of known emitters' frames; 0 names everything
-    drift_ppm: Drift = USUAL_DRIFT_PPM  # of the carrier, RMS: what a threshold set on one capture allows for
+    drift_ppm: Drift = 0.0  # of the carrier, RMS: what a threshold set on one capture allows for
     # Between neighbouring frames: of their novelty, and of the errors in their probabilities.
     novelty_correlation: float = Field(1.0, ge=0, le=1)
     error_correlation: float = Field(1.0, ge=0, le=1)

@@ -11,6 +11,7 @@ from ..dsp.offset import shifted
 from ..models.gallery import Looks
 from ..models.identifier import Identifier
 
+USUAL_DRIFT_PPM = 0.02  # a compensated crystal's, over an hour or two
 _USUAL_CARRIER_HZ = 1e9  # where the recordings do not say
 
 
@@ -23,11 +24,12 @@ def drifted(identifier: Identifier, frames: torch.Tensor, targets: np.ndarray, p
     return shifted(frames, torch.from_numpy(cycles).to(frames.device))
 
 
-def later_looks(identifier: Identifier, frames: torch.Tensor, targets: np.ndarray) -> Looks:
+def later_looks(identifier: Identifier, frames: torch.Tensor, targets: np.ndarray, now: Looks) -> Looks:
     """After the drift that the model allows for.
 
-    The logits stay as they are. A frame that drifts halfway to another emitter deserves no name, and must not loosen
-    the threshold for all.
+    The logits stay as they are `now`. A frame that drifts halfway to another emitter deserves no name, and must not
+    loosen the threshold for all.
     """
-    looks, _ = identifier.looks(drifted(identifier, frames, targets, identifier.spec.rejection.drift_ppm))
-    return replace(looks, logits=identifier.looks(frames)[0].logits)
+    if not (ppm := identifier.spec.rejection.drift_ppm):
+        return now
+    return replace(identifier.looks(drifted(identifier, frames, targets, ppm))[0], logits=now.logits)

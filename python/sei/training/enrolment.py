@@ -70,7 +70,7 @@ def recalibrate(
             f"only {accuracy:.0%} of these frames have the right closest label, which calibration cannot mend; "
             "check the labels, or use `sei enroll --replace`"
         )
-    scores = _held_out_scores(before, looks, later_looks(identifier, frames, data.targets), data.targets)
+    scores = _held_out_scores(before, looks, later_looks(identifier, frames, data.targets, looks), data.targets)
     identifier.gallery = _centred(before, looks, data.targets)
     if data.counts().all():
         looks, _ = identifier.looks(frames)
@@ -102,7 +102,7 @@ def _add(identifier: Identifier, label: str, data: Dataset) -> None:
     grown = gallery[[*others, lender]]
     grown.features.whiteners[-1] /= max(scales[lender], 1)
     _relabel(identifier, [*(identifier.labels[n] for n in others), label], [label], _centred(grown, looks, own))
-    later = later_looks(identifier, frames, own)
+    later = later_looks(identifier, frames, own, identifier.looks(frames)[0])
     _align(_gallery(identifier), -1, _held_out_scores(grown, looks, later, own)[0])
 
 

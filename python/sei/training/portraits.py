@@ -7,18 +7,17 @@ import numpy as np
 import torch
 
 from ..data.dataset import Dataset
-from ..dsp.lines import decimation_for, line_strengths
+from ..dsp.lines import FEWEST_SYMBOLS, symbol_period
+from ..dsp.lines_kernel import line_strengths
 from ..models.clouds import Clouds, shared_covariance
 from ..models.gallery import MOST_FEATURES, Gallery, Looks
 from ..models.identifier import Identifier
-from ..models.spec import USUAL_DRIFT_PPM
 from .calibration import set_novelty, set_temperature
-from .drift import drifted, later_looks
+from .drift import USUAL_DRIFT_PPM, drifted, later_looks
 from .selection import Selection
 
 _MOST_SAMPLES = 1 << 25
 _FEWEST_TO_CALIBRATE = 200
-_FEWEST_POINTS = 32  # for the spectral lines to be seen
 
 
 def portray(identifier: Identifier, data: Selection, augment: Callable[[torch.Tensor], torch.Tensor]) -> None:
@@ -33,15 +32,18 @@ def portray(identifier: Identifier, data: Selection, augment: Callable[[torch.Te
         spared = (np.arange(len(guessed)) % 3 == 0) & (len(held) < _FEWEST_TO_CALIBRATE)
         sitters, held = sitters.joined(guessed[~spared].balanced(most)), held.joined(guessed[spared])
     identifier.gallery = _gallery(identifier, sitters.thinned(_MOST_SAMPLES), augment)
-    looks = identifier.looks(held.read())[0] if data.session else later_looks(identifier, held.read(), held.targets)
+    looks, _ = identifier.looks(frames := held.read())
+    if not data.session:
+        looks = later_looks(identifier, frames, held.targets, looks)
     best = looks.logits.argmax(1)
     scores = identifier.gallery.fingerprint_scores(looks, best), identifier.gallery.line_scores(looks, best)
     set_novelty(identifier, held, looks, *scores)
 
 
 def _gallery(identifier: Identifier, data: Dataset, augment: Callable[[torch.Tensor], torch.Tensor]) -> Gallery:
-    with_lines = identifier.network.uses_lines and identifier.frame_length >= _FEWEST_POINTS
-    decimation = decimation_for(identifier.prepared(data.thinned(1 << 18).read()).cpu().numpy()) if with_lines else 0
+    period = symbol_period(identifier.prepared(data.thinned(1 << 18).read()))
+    if not (identifier.network.uses_lines and period * FEWEST_SYMBOLS <= identifier.frame_length):
+        period = 0.0
     columns = []
     for batch in data.batches():
         for frames in (
@@ -49,7 +51,7 @@ def _gallery(identifier: Identifier, data: Dataset, augment: Callable[[torch.Ten
             drifted(identifier, augment(clean), batch.targets, USUAL_DRIFT_PPM),
         ):
             looks, valid = identifier.looks(frames)
-            lines = line_strengths(identifier.prepared(frames).cpu().numpy(), decimation) if decimation else looks.lines
+            lines = line_strengths(identifier.prepared(frames).cpu().numpy(), period) if period else looks.lines
             columns.append([column[valid] for column in (looks.features, lines, looks.logits, batch.targets)])
     features, lines, logits, targets = map(np.concatenate, zip(*columns, strict=True))
     count, projection = len(identifier.labels), _projection(features.astype(float), targets)
@@ -60,10 +62,8 @@ def _gallery(identifier: Identifier, data: Dataset, augment: Callable[[torch.Ten
     return Gallery(
         projection=projection,
         features=clouds,
-        lines=Clouds.fit(lines, targets, count)
-        if decimation
-        else Clouds(np.empty((count, 0)), np.empty((count, 0, 0))),
-        decimation=np.array(decimation),
+        lines=Clouds.fit(lines, targets, count) if period else Clouds(np.empty((count, 0)), np.empty((count, 0, 0))),
+        period=np.array(period),
         usual=usual,
         scales=np.array([max((distances - usual[targets]).std(), 0.1), np.quantile(looks.leads, 0.9)]),
         centring=np.array([0.0, 1.0]),

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from ..attacks.budget import Psr
-from ..models.spec import USUAL_DRIFT_PPM, Drift, FalseRejectRate
+from ..models.spec import Drift, FalseRejectRate
 from ..settings import Settings
 
 
@@ -26,7 +26,7 @@ class Recipe(Settings):
     masked: tuple[tuple[int, int], ...] = ()
     remove_offset: bool = False
     false_reject_rate: FalseRejectRate = 0.05
-    drift_ppm: Drift = USUAL_DRIFT_PPM
+    drift_ppm: Drift = 0.0
     validation: str = "auto"
     augment: bool = True
     epochs: float | None = Field(None, gt=0)
