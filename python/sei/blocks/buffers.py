@@ -3,8 +3,9 @@
 import math
 import mmap
 from collections import deque
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from .messages import to_pmt
 Tag = tuple[int, str, Any]  # place, key, value
 BUFFER_BYTES = 1 << 21  # the default of 64 KiB would spend the time on calls into Python
 RECEIVE_BYTES = 1 << 23  # only a backlog fills these, so they add no delay
+_FEW_BYTES = 1 << 15
 _symbol = cache(pmt.intern)
 
 # glibc hands freed arrays back to the kernel, to be faulted in again on every call, until it has seen a larger
@@ -35,11 +37,13 @@ def buffer_items(item: DTypeLike, size: int = BUFFER_BYTES) -> int:
     return math.ceil(max(size / itemsize, 4) / step) * step
 
 
-def read_tags(block: gr.basic_block, first: int, count: int, keys: Container[str]) -> list[Tag]:
+def read_tags(block: gr.basic_block, first: int, count: int, keys: Iterable[str]) -> list[Tag]:
     """The input's tags with one of `keys`, in order, as (offset, key, PMT value)."""
+    names = {id(_symbol(key)): key for key in keys}  # a symbol is one object for as long as it is kept
     tags = block.get_tags_in_range(0, first, first + count)
-    named = ((tag.offset, pmt.symbol_to_string(key), tag.value) for tag in tags if pmt.is_symbol(key := tag.key))
-    return sorted((tag for tag in named if tag[1] in keys), key=lambda tag: tag[0])
+    return sorted(
+        [(tag.offset, name, tag.value) for tag in tags if (name := names.get(id(tag.key)))], key=itemgetter(0)
+    )
 
 
 def keep_large(block: gr.basic_block) -> None:
@@ -65,6 +69,14 @@ class WideBlock(gr.sync_block):
         return True
 
 
+def _copy(items: np.ndarray, out: np.ndarray) -> None:
+    """NumPy lets go of the GIL for all but the smallest copies. Getting it back costs more than a burst's."""
+    if out.nbytes > _FEW_BYTES:
+        out[:] = items
+    else:
+        out.view(np.uint8).data.cast("B")[:] = items.astype(out.dtype, copy=False).tobytes()
+
+
 class Outbox:
     """Items and their tags, queued until the output buffer can take them."""
 
@@ -85,14 +97,14 @@ class Outbox:
 
     def write(self, block: gr.basic_block, out: np.ndarray) -> int:
         """Move what fits into `block`'s output, and return how many items that was."""
-        written, offset = 0, block.nitems_written(0)
+        written, offset, add_tag = 0, block.nitems_written(0), block.add_item_tag
         while self._queue and written < len(out):
             items, tags = self._queue.popleft()
             count = min(len(items), len(out) - written)
-            out[written : written + count] = items[:count]
+            _copy(items[:count], out[written : written + count])
             for index, key, value in tags:
                 if index < count:
-                    block.add_item_tag(0, offset + written + index, _symbol(key), to_pmt(value))
+                    add_tag(0, offset + written + index, _symbol(key), to_pmt(value))
             if count < len(items):
                 self._queue.appendleft(
                     (items[count:], [(i - count, key, value) for i, key, value in tags if i >= count])

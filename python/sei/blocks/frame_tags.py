@@ -1,7 +1,6 @@
 """Reading the framer's tags back: where each frame came from, and whether it suits the model."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 import pmt
@@ -23,51 +22,51 @@ class FrameTags:
     def __init__(self, identifier: Identifier) -> None:
         self.gaps = 0
         self._identifier, self._framing = identifier, identifier.framing  # the stream's, as far as it is known
-        self._next = Segment(0, 0, identifier.frame_length, None, identifier.sample_rate, 0, False)._asdict()
+        self._hop, self._rate = identifier.frame_length, identifier.sample_rate
+        self._start, self._group, self._burst = 0, 0, False  # of the next frame
+        self._time: float | None = None
 
     def change_model(self, identifier: Identifier) -> None:
         identifier.framing.check_framer(self._framing)
         self._identifier = identifier
 
-    def segments(self, count: int, first: int, tags: list[Tag]) -> Iterator[Segment]:
-        done = 0
-        # A burst's end tag cuts after its frame, and every other tag ahead of its own.
-        for cut, _, key, value in sorted(
-            ((offset - first + (key == m.BURST_END), key != m.BURST_END, key, value) for offset, key, value in tags),
-            key=lambda event: event[:2],
-        ):
-            if cut > done:
-                yield self._take(cut - done, closes=key == m.BURST_END)
-                done = cut
-            self._next.update(self._changes(key, value))
-        if done < count:
-            yield self._take(count - done, closes=False)
+    def segments(self, count: int, first: int, tags: list[Tag]) -> list[Segment]:
+        """A burst's end tag cuts after its frame, and every other tag ahead of its own."""
+        segments, done, end = [], first, first
+        for offset, key, value in [*tags, (first + count, "", None)]:
+            if done < end <= offset:
+                segments.append(self._take(end - done, closes=True))
+                done, self._group, self._burst = end, self._group + 1, False
+            if key == m.BURST_END:
+                end = offset + 1
+                continue
+            if done < offset:
+                segments.append(self._take(offset - done, closes=False))
+                done = offset
+            self._follow(key, value)
+        return segments
 
     def _take(self, frames: int, closes: bool) -> Segment:
-        self._next.update(frames=frames, closes=closes)
-        segment = Segment(**self._next)
-        self._next.update(start=segment.start + frames * segment.hop, time=segment.time_of(frames))
+        segment = Segment(frames, self._start, self._hop, self._time, self._rate, self._group, self._burst, closes)
+        self._start, self._time = self._start + frames * self._hop, segment.time_of(frames)
         return segment
 
-    def _changes(self, key: str, value: Any) -> dict[str, Any]:
+    def _follow(self, key: str, value: Any) -> None:
         match key:
             case m.POSITION:
-                return {"start": pmt.to_long(value)}
+                self._start = pmt.to_long(value)
+            case m.BURST_START:
+                self._group, self._burst = self._group + 1, True
             case m.TIME:
-                return {"time": float(sum(pmt.to_python(value)))}
-            case m.BURST_START | m.BURST_END:
-                return {"group": self._next["group"] + 1, "burst": key == m.BURST_START}
+                self._time = float(sum(pmt.to_python(value)))
             case m.GAP:
-                self.gaps += 1
-                return {"group": self._next["group"] + 1}
+                self._group, self.gaps = self._group + 1, self.gaps + 1
             case m.FRAMING:
                 settings = json.loads(pmt.to_python(value))
                 hop, framing = settings.pop("hop"), Framing(**settings)
                 self._identifier.framing.check_framer(framing)
-                self._framing = framing
-                return {"hop": hop, "sample_rate": framing.sample_rate}
+                self._framing, self._hop, self._rate = framing, hop, framing.sample_rate
             case m.BISPECTRUM:
                 check_images(Bispectrum(**json.loads(pmt.to_python(value))), self._identifier)
             case m.RX_RATE:
                 self._identifier.framing.check_rate(pmt.to_python(value), "the stream")
-        return {}

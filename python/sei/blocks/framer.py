@@ -12,7 +12,8 @@ from ..dsp.framing import Framing
 from ..errors import whole
 from ..files import PathLike
 from ..models.identifier import Identifier
-from . import clock, messages
+from . import clock
+from . import messages as m
 from .buffers import RECEIVE_BYTES, Tag, vector
 from .stream import StreamBlock
 
@@ -76,7 +77,7 @@ class framer(StreamBlock):
             self.finish()
             self._lost = (self._lost or 0) + lost
         self._clock.follow(position, tags)
-        if messages.RX_TIME in tags:
+        if m.RX_TIME in tags:
             self._expected = -1
         if (rate := self._clock.sample_rate) != self.framing.sample_rate:
             if self._required:
@@ -94,19 +95,18 @@ class framer(StreamBlock):
 
     def _send(self, runs: list[Run]) -> None:
         for run in runs:
-            opening: dict[str, Any] = {
-                messages.GAP: self._lost,
-                messages.BURST_START: run.opens_burst or None,
-            }
+            tags: list[Tag] = []
             if not self._announced:
-                opening[messages.FRAMING] = json.dumps({**self.framing.model_dump(), "hop": self._framer.hop})
-                opening[messages.RATE] = self.framing.sample_rate
+                tags.append((0, m.FRAMING, json.dumps({**self.framing.model_dump(), "hop": self._framer.hop})))
+                tags += [(0, m.RATE, rate)] if (rate := self.framing.sample_rate) else []
+            if self._lost is not None:
+                tags.append((0, m.GAP, self._lost))
+            if run.opens_burst:
+                tags.append((0, m.BURST_START, True))
             if run.start != self._expected or run.opens_burst or self._lost is not None:
-                opening |= {messages.POSITION: run.start, messages.TIME: self._clock.time_of(run.start)}
-            tags = [(0, key, value) for key, value in opening.items() if value is not None]
-            self.emit(run.frames, tags + [(len(run.frames) - 1, messages.BURST_END, True)] * run.closes_burst)
-            self._announced, self._lost, self._expected = (
-                True,
-                None,
-                run.start + len(run.frames) * self._framer.hop,
-            )
+                tags.append((0, m.POSITION, run.start))
+                tags += [(0, m.TIME, time)] if (time := self._clock.time_of(run.start)) else []
+            if run.closes_burst:
+                tags.append((len(run.frames) - 1, m.BURST_END, True))
+            self.emit(run.frames, tags)
+            self._announced, self._lost, self._expected = True, None, run.start + len(run.frames) * self._framer.hop

@@ -117,7 +117,7 @@ class identifier_sink(StreamBlock):
         )
 
     def process(self, items: np.ndarray, first: int, tags: list[Tag]) -> None:
-        self._queue.put(list(self._tags.segments(len(items), first, tags)), items)
+        self._queue.put(self._tags.segments(len(items), first, tags), items)
 
     def finish(self) -> None:
         self._end(discard=False)
@@ -139,10 +139,10 @@ class identifier_sink(StreamBlock):
         self._decider.add(segments, verdicts)
 
     def _publish(self, decisions: list[dict[str, Any]]) -> None:
-        heard = not pmt.is_null(self.core.message_subscribers(self._port))
+        heard, send = not pmt.is_null(self.core.message_subscribers(self._port)), self.core.message_port_pub
         for decision in decisions:
             self._counts["decisions"] += 1
             if heard:
-                self.core.message_port_pub(self._port, write_decision(decision))
+                send(self._port, write_decision(decision))
             if self._on_decision:
                 self._on_decision(decision)

@@ -50,7 +50,7 @@ def to_pmt(value: Any) -> Any:
 
 _CONVERTERS: dict[type, Any] = {
     type(None): lambda _: pmt.PMT_NIL,
-    bool: pmt.from_bool,
+    bool: {False: pmt.PMT_F, True: pmt.PMT_T}.get,
     int: pmt.from_long,
     float: pmt.from_double,
     str: pmt.intern,
@@ -82,9 +82,10 @@ def read_decision(message: Any) -> dict[str, Any]:
 
 def print_decision(decision: dict[str, Any]) -> None:
     """One line for a person. It suits the sink's `on_decision`."""
-    line = "sample {sample_start:>11}  {emitter:<8} {confidence:6.1%}  {frames} frames"
-    if decision["emitter"] is None:
-        line = "sample {sample_start:>11}  unknown          {frames} frames" + ", closest to {best}" * bool(
-            decision["best"]
-        )
+    if decision["emitter"] is not None:
+        line = "sample {sample_start:>11}  {emitter:<8} {confidence:6.1%}  {frames} frames"
+    elif decision["best"] is not None:
+        line = "sample {sample_start:>11}  unknown          {frames} frames, closest to {best}"
+    else:
+        line = "sample {sample_start:>11}  unknown          {frames} frames"
     print(line.format(**decision), flush=True)

@@ -10,10 +10,10 @@ from .framing import Framing
 from .oscillator import Oscillator
 from .trigger import Trigger
 
-_FRAMES_WORTH_A_VIEW = 16
+_JOINED_FRAMES = 4
 
 
-@dataclass
+@dataclass(slots=True)
 class Run:
     """Frames that follow each other at the hop."""
 
@@ -44,27 +44,27 @@ class Framer:
             self._trigger.restart(position)
 
     def push(self, samples: np.ndarray) -> list[Run]:
-        samples = self._shift.mix(samples)
-        samples, length = self._filter.push(samples) if self._filter else samples, self.framing.frame_length
-        if self._trigger or len(samples) < _FRAMES_WORTH_A_VIEW * length:
-            return self._cut(samples, final=False)
-        # Only the frames that began in earlier pieces are joined up. The rest are cut where they lie.
-        first = self._first + len(self._kept)
-        runs = self._cut(samples[:length], final=False)
-        self._kept, self._first = np.ascontiguousarray(samples), first
-        runs += self._take(self._fitting(first + len(samples)))
-        spent = min(self._next - first, len(samples))
-        self._kept, self._first = self._kept[spent:].copy(), first + spent
+        samples = np.ascontiguousarray(self._shift.mix(samples))
+        samples, first = self._filter.push(samples) if self._filter else samples, self._first + len(self._kept)
+        # Only the opening is joined to what was kept. The rest is cut where it lies, unless that is still needed.
+        joined = _JOINED_FRAMES * self.framing.frame_length + self.framing.pre_roll + self.framing.hold
+        if len(samples) < 4 * joined:
+            return self._cut(np.concatenate([self._kept, samples]), final=False)
+        runs = self._cut(np.concatenate([self._kept, samples[:joined]]), final=False)
+        if self._first < first:
+            return runs + self._cut(np.concatenate([self._kept, samples[joined:]]), final=False)
+        runs += self._cut(samples[self._first - first :], final=False)
+        self._kept = self._kept.copy()
         return runs
 
     def flush(self) -> list[Run]:
-        runs = self._cut(self._filter.flush() if self._filter else self._kept[:0], final=True)
+        runs = self._cut(np.concatenate([self._kept, self._filter.flush()]) if self._filter else self._kept, final=True)
         self._restart(self._first + len(self._kept))
         return runs
 
     def _cut(self, samples: np.ndarray, final: bool) -> list[Run]:
-        self._kept = np.concatenate([self._kept, samples])
-        end = self._first + len(self._kept)
+        """`samples` are those that were kept, and what follows them."""
+        self._kept, end = samples, self._first + len(samples)
         if self._trigger:
             runs = self._cut_bursts(self._trigger, end, final)
             self._precut &= end - self._origin < 2 * self.framing.frame_length

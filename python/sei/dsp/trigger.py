@@ -72,6 +72,19 @@ def _power(sample: np.complex64) -> float:
     return float(np.float64(sample.real) ** 2 + np.float64(sample.imag) ** 2)
 
 
+@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
+def _mean_powers(parts: np.ndarray, cells: int, size: int) -> np.ndarray:
+    """A cell's `size` is a multiple of 32 parts, and the fixed inner loop becomes vector instructions."""
+    powers = np.zeros(cells)
+    for n in range(cells):
+        for at in range(n * size, (n + 1) * size, 32):
+            total = 0.0
+            for k in range(32):
+                total += np.float64(parts[np.uint64(at + k)]) ** 2
+            powers[n] += total * (2 / size)
+    return powers
+
+
 @njit(cache=True, nogil=True)
 def _scan(
     x: np.ndarray,
@@ -91,12 +104,10 @@ def _scan(
         state[_LOUD_SUM],
     )
     ended, count = np.empty((2 * cells, 2), np.int64), 0
+    powers = _mean_powers(x[judged - first :].view(np.float32), cells, 2 * cell)
     dip, last_quiet = state[_DIP_CELLS], int(state[_LAST_QUIET])
     for start in range(judged, judged + cells * cell, cell):
-        stop, power = start + cell, 0.0
-        for sample in x[start - first : stop - first]:
-            power += _power(sample)
-        power /= cell
+        stop, power = start + cell, powers[(start - judged) // cell]
         if not np.isfinite(power):
             continue
         if power < 2 * floor:  # amid dense traffic, this shows that the floor is where it was

@@ -11,7 +11,7 @@ from ..dsp.power import complex_noise, unit_power
 from ..models.identifier import Identifier
 from .objective import Objective
 
-_CHECKED_FRAMES = 600
+_CHECKED_FRAMES = 600  # by a fast network; a third as many by another
 _RAMP = (0.05, 0.3)  # of training: an untrained network under the whole budget learns to guess
 
 
@@ -54,7 +54,7 @@ class Adversarial(Objective):
         self, identifier: Identifier, frames: torch.Tensor, targets: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """PGD, not the training's own attack: a network can learn to mislead a single step."""
-        every = -(-len(frames) // _CHECKED_FRAMES)
+        every = -(-len(frames) * (1 if identifier.network.fast else 3) // _CHECKED_FRAMES)
         frames, targets = frames[::every], targets[::every]
         attack = Attack("pgd", psr_db=self._budget.psr_db, norm=self._budget.norm, steps=10)
         return super().validate(identifier, frames + attack(identifier, frames, targets), targets)
