@@ -46,7 +46,7 @@ class FusedFilterBank:
         most = (frames.shape[1] // stride + ROWS) * max(widest, 2 * stride) + self._shape[0]
 
         def work(share: slice) -> None:
-            room = None if layers is self._layers else np.zeros(most, np.int16)
+            room = np.zeros(0 if layers is self._layers else most, np.int16)
             _run(parts[share], features[share], logits[share], layers, *self._shape, room)
 
         share_out(work, len(parts), _SAMPLES_WORTH_A_THREAD // frames.shape[1])
@@ -96,13 +96,13 @@ def _scale(x: np.ndarray, stride: int, steps: int, norm: np.ndarray) -> None:
 
 @njit(cache=True, nogil=True)
 def _layer(
-    x: np.ndarray, stride: int, steps: int, packed: np.ndarray, out: np.ndarray, room: np.ndarray | None
+    x: np.ndarray, stride: int, steps: int, packed: np.ndarray, out: np.ndarray, room: np.ndarray
 ) -> None:
-    """With `room` None, numba compiles no instruction that the CPU may lack."""
-    if room is None:
-        dense(x, stride, steps, packed, out, len(packed) * COLUMNS)
-    else:
+    """In integers if there is `room`. numba drops that branch where the CPU lacks its instruction."""
+    if INT16 and len(room):
         dense_int16(x, stride, steps, packed, out, len(packed) * COLUMNS, room)
+    else:
+        dense(x, stride, steps, packed, out, len(packed) * COLUMNS)
 
 
 @njit(cache=True, nogil=True, fastmath=FAST)
@@ -125,7 +125,7 @@ def _run(
     lags: np.ndarray,
     coherent: bool,
     norm: np.ndarray,
-    room: np.ndarray | None,
+    room: np.ndarray,
 ) -> None:
     widths = [len(layer) * COLUMNS for layer in layers]
     steps = max((frames.shape[1] - span) // (2 * stride) + 1, 1)
