@@ -11,9 +11,7 @@ from .output import err, out, print_json, print_table, printable
 
 def reproduce(
     name: Annotated[str | None, Argument(metavar="NAME", help="The experiment. Without one, they are listed.")] = None,
-    scale: Annotated[
-        str, Option(help="quick (a few minutes of CPU) or full (10 to 20; 50 for attack-qpsk).")
-    ] = "quick",
+    scale: Annotated[str, Option(help="quick (a few minutes of CPU) or full (up to about 20).")] = "quick",
     data: Annotated[list[Path] | None, Option(help="Your own labelled recordings, in place of the simulation.")] = None,
     network: Annotated[str, Option(help="paper, default or both.")] = "both",
     folder: Annotated[
@@ -34,7 +32,7 @@ def reproduce(
     from ..evaluation.papers import reproduction
 
     if name is None:
-        listed = {key: experiment.__doc__ for key, experiment in reproduction.EXPERIMENTS.items()}
+        listed = {key: about for key, (_, about) in reproduction.EXPERIMENTS.items()}
         print_json(listed) if json else print_table(["Name", "Experiment"], listed.items(), left=2)
         return
     result = reproduction.reproduce(

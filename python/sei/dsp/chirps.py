@@ -13,7 +13,7 @@ from pydantic import Field
 from ..errors import SeiError, choose
 from ..settings import Settings
 from .offset import carrier_offset, phasor
-from .power import mean_power
+from .power import mean_power, power_spectrum
 from .waveform import Waveform, read_spec
 
 FEWEST_SYMBOLS = 4
@@ -132,10 +132,10 @@ def _synchronise(candidates: torch.Tensor, size: int) -> _Lock:
     # Window w of alignment a is `size` chips from (w - 1) size + a step, and has a step to spare on each side.
     tones = F.pad(candidates * base.conj(), (size + step, symbols * size - count))
     windows = tones.unfold(2, size + 2 * step, step)[:, :, : symbols * _ALIGNMENTS].unflatten(2, (symbols, -1))
-    alignment = _powers(windows[:, ::2, ..., step:-step], 2 * size).amax(4).sqrt().sum((1, 2)).argmax(1)
+    alignment = power_spectrum(windows[:, ::2, ..., step:-step], 2 * size).amax(4).sqrt().sum((1, 2)).argmax(1)
     windows = windows[frames, :, :, alignment]
 
-    heights, peaks = _powers(windows[..., step:-step], _PADDING * size).max(3)
+    heights, peaks = power_spectrum(windows[..., step:-step], _PADDING * size).max(3)
     fraction = (heights * _turns(peaks, _PADDING)).sum(2, keepdim=True).angle() / (2 * math.pi)
     bins = (peaks / _PADDING - fraction).round().long()
 
@@ -146,7 +146,7 @@ def _synchronise(candidates: torch.Tensor, size: int) -> _Lock:
     sums = (running[..., size:] - running[..., :-size]) * _turns(bins[..., None] * within[: 2 * step + 1], size)
     sums = (sums * phasor(-fraction * numbers)[..., None]).mT
     rates = torch.fft.fftfreq(_PADDING * symbols, device=device)
-    scores = _powers(sums, len(rates)) * rates.sinc().square()
+    scores = power_spectrum(sums, len(rates)) * rates.sinc().square()
     best = scores.flatten(1).argmax(1)
     phase, start, rate = best // scores[0, 0].numel(), best // len(rates) % scores.shape[2], rates[best % len(rates)]
 
@@ -162,8 +162,3 @@ def _synchronise(candidates: torch.Tensor, size: int) -> _Lock:
     ideal, offset = base * _turns(bins * places, size), fraction[frames, phase] + rate[:, None]
     usable, whole = sound.gather(1, owners) & settled, (sound & (visible == size)).gather(1, owners)
     return _Lock(phase[:, None] / _PHASES, offset, ideal, (chips + bins) % size, usable, whole)
-
-
-def _powers(rows: torch.Tensor, size: int) -> torch.Tensor:
-    parts = torch.view_as_real(torch.fft.fft(rows, size)).square_()
-    return parts[..., 0] + parts[..., 1]

@@ -12,6 +12,7 @@ import torch
 import torch.nn.functional as F
 
 from .offset import phasor
+from .power import power_spectrum
 from .waveform import PULSE_SPAN, Waveform
 
 POINTS = 4  # a symbol, at which the work is done
@@ -167,8 +168,7 @@ def _carrier(
         tone = tone * tone
     tone = tone * usual.conj()[ring] * (radii.clamp(max=1.5) * weights)
     size = 4 * padded_symbols(len(time))
-    parts = torch.view_as_real(torch.fft.fft(tone, size)).square()
-    cycles = torch.fft.fftfreq(size, device=values.device)[(parts[..., 0] + parts[..., 1]).argmax(1, keepdim=True)]
+    cycles = torch.fft.fftfreq(size, device=values.device)[power_spectrum(tone, size).argmax(1, keepdim=True)]
     return cycles / order, (tone * phasor(-cycles * time)).sum(1, keepdim=True).angle() / (2 * math.pi * order)
 
 

@@ -90,8 +90,8 @@ def _sum_segments(
         for at in range(0, SEGMENTS, LANES):
             i = q = zero()
             for n in range(rank, rank + overlap):
-                place = np.int64(places[n]) + at
-                i, q = i + load(runs, place) * scale, q + load(runs, runs.shape[1] + place) * scale
+                start = np.int64(places[n]) + at
+                i, q = i + load(runs, start) * scale, q + load(runs, runs.shape[1] + start) * scale
             power = i * i + q * q + repeat(np.float32(1e-30))
             size = root(power)
             energy, amplitude, cosine, sine = energy + power, amplitude + size, i / size, q / size

@@ -14,6 +14,12 @@ def mean_power(signal: torch.Tensor) -> torch.Tensor:
     return torch.view_as_real(signal).square().mean((-2, -1)).unsqueeze(-1) * 2
 
 
+def power_spectrum(rows: torch.Tensor, size: int) -> torch.Tensor:
+    """|FFT|^2 of the last axis, padded to `size`. It spares the root that `abs` would take."""
+    parts = torch.view_as_real(torch.fft.fft(rows, size)).square()
+    return parts[..., 0] + parts[..., 1]
+
+
 def complex_noise(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     """Circular Gaussian noise of power 1 per complex sample. Two draws in a row equal one longer draw."""
     parts = rng.standard_normal((*shape, 2), dtype=np.float32)

@@ -11,7 +11,7 @@ from torch import nn
 
 from ..dsp import demodulation
 from ..dsp.offset import phasor
-from ..dsp.power import mean_power, unit_power
+from ..dsp.power import mean_power, power_spectrum, unit_power
 from ..dsp.residual import TURNS, fit_distortions
 from ..dsp.waveform import Waveform
 from ..errors import SeiError
@@ -73,8 +73,7 @@ class Demodulating(Network):
         others = torch.cat([(mean_power(rest) + 1e-10).sqrt(), offset], 1)[:, None].expand(-1, len(symmetry), -1)
         x = (torch.cat([torch.view_as_real(turned).flatten(2), others], 2) / _SMALL).asinh()
         x = F.hardswish(self.turned(F.hardswish(self.terms(self.terms_norm(x.flatten(0, 1)).view_as(x))))).mean(1)
-        parts = torch.view_as_real(torch.fft.fft(rest * (1 / rest.shape[1]), _BINS)).square()
-        amplitudes = ((parts[..., 0] + parts[..., 1] + 1e-12).sqrt() / _SMALL).log1p()
+        amplitudes = ((power_spectrum(rest * (1 / rest.shape[1]), _BINS) + 1e-12).sqrt() / _SMALL).log1p()
         both = torch.cat([x, self.spectrum(self.spectrum_norm(amplitudes))], 1)
         return both.unflatten(0, rows.shape[:2]).mean(1)
 

@@ -95,9 +95,7 @@ def _scale(x: np.ndarray, stride: int, steps: int, norm: np.ndarray) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _layer(
-    x: np.ndarray, stride: int, steps: int, packed: np.ndarray, out: np.ndarray, room: np.ndarray
-) -> None:
+def _layer(x: np.ndarray, stride: int, steps: int, packed: np.ndarray, out: np.ndarray, room: np.ndarray) -> None:
     """In integers if there is `room`. numba drops that branch where the CPU lacks its instruction."""
     if INT16 and len(room):
         dense_int16(x, stride, steps, packed, out, len(packed) * COLUMNS, room)

@@ -63,13 +63,20 @@ _TABLE_5 = {
 _WITH = {False: "no AT", True: "AT"}
 
 
-def recipe(entry: Entry, psr_db: float | None, steps: tuple[int, int]) -> dict[str, Any]:
-    """`steps` are the paper's network's, and ours."""
+def recipe(entry: Entry, psr_db: float | None, steps: tuple[int, int], batch_size: int) -> dict[str, Any]:
+    """`steps` are the paper's network's, and ours. `batch_size` is the paper's."""
     hardening = {"method": "at", "psr_db": psr_db} if psr_db else {}
     if not entry.own:
         return {**hardening, "steps": steps[1]}
-    network = {"architecture": "resnet18", "augment": False, "validation": "random", "patience": 20, "batch_size": 32}
-    return {**network, **hardening, **({"defence": "paper"} if psr_db else {}), "steps": steps[0], **entry.changes}
+    network = {"architecture": "resnet18", "augment": False, "validation": "random", "patience": 20}
+    return {
+        **network,
+        **hardening,
+        **({"defence": "paper"} if psr_db else {}),
+        "steps": steps[0],
+        "batch_size": batch_size,
+        **entry.changes,
+    }
 
 
 def attacked(identifier: Identifier, test: Dataset, psrs_db: list[float], frames: int) -> Run:
@@ -85,12 +92,10 @@ def _mean(run: Run, psr_db: float) -> float:
     return float(np.mean([_at(run, attack, psr_db) for attack in _ATTACKS]))
 
 
-def _plot(found: Findings, runs: dict[bool, Run], panel: str = "") -> None:
+def _plot(found: Findings, runs: dict[bool, Run]) -> None:
     for hardened, run in runs.items():
         for attack, name in {**_ATTACKS, "noise": "Noise"}.items():
-            found.plot(
-                f"{name}, {_WITH[hardened]}", [(psr, _at(run, attack, psr)) for psr in run["psr_db"]], run, panel=panel
-            )
+            found.plot(f"{name}, {_WITH[hardened]}", [(psr, _at(run, attack, psr)) for psr in run["psr_db"]], run)
 
 
 def _table_4(found: Findings, runs: dict[bool, Run], psr_db: float, case: str, reference: bool) -> None:
@@ -113,11 +118,10 @@ def _table_5(found: Findings, runs: dict[bool, Run], psr_db: float, case: str, r
 
 
 def radar(shop: Workshop, entry: Entry) -> Findings:
-    """Tables 4 and 5 and the PSR sweep, on radar pulses."""
     conditions, steps = Conditions("pulses", entry.pick(100, 300)), entry.pick((300, 800), (1500, 2500))
     asked = {"psrs_db": [-40, -36, -32, -28, -25, -22, -18, -14, -10, -5, 0], "frames": entry.pick(100, 400)}
     runs = {
-        at: shop.result(conditions, recipe(entry, -32 if at else None, steps), attacked, **asked)
+        at: shop.result(conditions, recipe(entry, -32 if at else None, steps, 32), attacked, **asked)
         for at in (False, True)
     }
     found, (plain, hardened) = Findings(axes=("PSR (dB)", "Accuracy (%)")), runs.values()
@@ -142,39 +146,20 @@ def radar(shop: Workshop, entry: Entry) -> Findings:
     return found
 
 
-def qpsk(shop: Workshop, entry: Entry) -> Findings:
-    """The same on simulated QPSK, at SNRs of 30, 35 and 40 dB."""
-    found, steps = Findings(axes=("PSR (dB)", "Accuracy (%)")), entry.pick((100, 1000), (600, 3000))
-    asked = {"psrs_db": [-70, -50, -45, -40, -35, -30], "frames": entry.pick(60, 160)}
-    for snr_db in (30, 35, 40):
-        conditions, case = Conditions("paper", entry.pick(300, 1000), snr_db), f"SNR {snr_db} dB"
-        runs = {
-            at: shop.result(conditions, recipe(entry, -45 if at else None, steps), attacked, **asked)
-            for at in (False, True)
-        }
-        plain, hardened = runs.values()
-        found.add(
-            f"{case}, no AT: clean", 100 * plain["clean"]["accuracy"], plain, paper="over 90", claim=lambda x: x > 90
-        )
-        for psr_db, paper in [(-70, 25.72), (-50, 24.04)]:
-            gain = _mean(hardened, psr_db) - _mean(plain, psr_db)
-            found.add(
-                f"{case}: AT's gain at {psr_db} dB",
-                gain,
-                plain,
-                hardened,
-                paper=f"up to {paper}",
-                claim=lambda x: x > 15,
-            )
-        found.add(
-            f"{case}, AT: PGD at -35 dB",
-            _at(hardened, "pgd-linf", -35),
-            hardened,
-            paper="fails",
-            claim=lambda x: x < 20,
-        )
-        _table_4(found, runs, -45, f"{case}, -45 dB", reference=False)
-        if snr_db == 35:
-            _table_5(found, runs, -45, f"{case}, -45 dB", reference=False)
-        _plot(found, runs, case)
+def qpsk(shop: Workshop, entry: Entry, snr_db: float) -> Findings:
+    conditions, steps = Conditions("paper", entry.pick(100, 1000), snr_db), entry.pick((150, 1000), (2000, 3000))
+    asked = {"psrs_db": [-70, -50, -45, -40, -35, -30], "frames": entry.pick(40, 200)}
+    runs = {
+        at: shop.result(conditions, recipe(entry, -45 if at else None, steps, 16), attacked, **asked)
+        for at in (False, True)
+    }
+    found, (plain, hardened) = Findings(axes=("PSR (dB)", "Accuracy (%)")), runs.values()
+    found.add("No AT: clean", 100 * plain["clean"]["accuracy"], plain, paper="over 90", claim=lambda x: x > 90)
+    for psr_db, paper in [(-70, "up to 25.72"), (-50, "up to 24.04")]:
+        gain = _mean(hardened, psr_db) - _mean(plain, psr_db)
+        found.add(f"AT's gain at {psr_db} dB", gain, plain, hardened, paper=paper, claim=lambda x: x > 15)
+    found.add("AT, PGD at -35 dB", _at(hardened, "pgd-linf", -35), hardened, paper="fails", claim=lambda x: x < 20)
+    _table_4(found, runs, -45, "-45 dB", reference=False)
+    _table_5(found, runs, -45, "-45 dB", reference=False)
+    _plot(found, runs)
     return found

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +17,19 @@ from . import attack_paper, vat_paper
 from .findings import Entry, Findings
 from .workshop import Workshop
 
-EXPERIMENTS: dict[str, Callable[[Workshop, Entry], Findings]] = {
-    "attack-pulses": attack_paper.radar,
-    "attack-qpsk": attack_paper.qpsk,
-    "vat-convergence": vat_paper.convergence,
-    "vat-snr": vat_paper.noise,
-    "vat-ratio": vat_paper.ratio,
-    "vat-channel": vat_paper.channel,
-    "vat-emitters": vat_paper.emitters,
-    "vat-depth": vat_paper.depth,
-    "vat-roc": vat_paper.thresholds,
+EXPERIMENTS: dict[str, tuple[Callable[[Workshop, Entry], Findings], str]] = {
+    "attack-pulses": (attack_paper.radar, "Tables 4 and 5 and the PSR sweep, on radar pulses"),
+    **{
+        f"attack-qpsk-{snr}": (partial(attack_paper.qpsk, snr_db=snr), f"The same on QPSK, at an SNR of {snr} dB")
+        for snr in (30, 35, 40)
+    },
+    "vat-convergence": (vat_paper.convergence, "Training and validation loss at 10 dB"),
+    "vat-snr": (vat_paper.noise, "Accuracy against Es/N0, beside labels only and plain VAT"),
+    "vat-ratio": (vat_paper.ratio, "Accuracy against the ratio of labelled to unlabelled frames"),
+    "vat-channel": (vat_paper.channel, "Accuracy over AWGN, Rice and Rayleigh channels"),
+    "vat-emitters": (vat_paper.emitters, "Accuracy against the number of emitters, at 20 dB"),
+    "vat-depth": (vat_paper.depth, "Accuracy against the number of layers, at 10 dB"),
+    "vat-roc": (vat_paper.thresholds, "ROC and precision-recall of each emitter against the rest"),
 }
 NETWORKS = {"paper": "The paper's network", "default": "Our default"}
 _DATA = {
@@ -70,7 +74,7 @@ def reproduce(
     )
     with tempfile.TemporaryDirectory(prefix="sei-") as scratch:
         shop = Workshop(folder, Path(scratch), captures, seed, device, note)
-        found = {key: EXPERIMENTS[name](shop, Entry(key == "paper", full, changes)) for key in networks}
+        found = {key: EXPERIMENTS[name][0](shop, Entry(key == "paper", full, changes)) for key in networks}
     rows = [
         {"figure": same[0]["figure"], "reported": same[0]["reported"]}
         | {key: {"value": one["value"], "verdict": one["verdict"]} for key, one in zip(found, same, strict=True)}
@@ -79,7 +83,7 @@ def reproduce(
     unusual = [captures and "own-data", len(networks) == 1 and networks[0], seed and f"seed{seed}"]
     paper, stem = name.partition("-")[0], folder / "-".join([name, scale.lower(), *map(str, filter(None, unusual))])
     notes = [
-        _CAPTURES if captures else _DATA.get(name) or _DATA[paper],
+        _CAPTURES if captures else next(text for key, text in _DATA.items() if name.startswith(key)),
         _RECIPES[paper].format(changes["learning_rate"]),
     ]
     files = [f"{stem}.{kind}" for kind in ("json", "csv", "png")]

@@ -47,7 +47,6 @@ def _run(
 
 
 def convergence(shop: Workshop, entry: Entry) -> Findings:
-    """Training and validation loss at 10 dB."""
     run, found = _run(shop, entry), Findings(axes=("Step", "Loss"))
     steps, losses = (np.array([point[key] for point in run["curve"]]) for key in ("step", "validation_loss"))
     unsettled = np.flatnonzero(np.abs(losses - losses[-1]) > 0.1 * np.ptp(losses))
@@ -63,7 +62,6 @@ def convergence(shop: Workshop, entry: Entry) -> Findings:
 
 
 def noise(shop: Workshop, entry: Entry) -> Findings:
-    """Accuracy against Es/N0, beside labels only and plain VAT."""
     snrs_db, names = (0, 4, 10, 20), {"vat": "VAT", "plain": "plain VAT", "labels": "labels only"}
     runs = {method: [_run(shop, entry, snr_db, method=method) for snr_db in snrs_db] for method in names}
     found, claims = Findings(axes=("Es/N0 (dB)", "Accuracy (%)")), {("vat", 4): 83, ("vat", 10): 93}
@@ -87,7 +85,6 @@ def noise(shop: Workshop, entry: Entry) -> Findings:
 
 
 def ratio(shop: Workshop, entry: Entry) -> Findings:
-    """Accuracy against the ratio of labelled to unlabelled frames."""
     found = Findings(axes=("Labelled to unlabelled (%)", "Accuracy (%)"))
     for snr_db, paper, least in [(10, "over 80", 80), (20, "about 90", 87)]:
         runs = {percent: _run(shop, entry, snr_db, ratio=percent / 100) for percent in (2, 6, 10, 12)}
@@ -99,7 +96,6 @@ def ratio(shop: Workshop, entry: Entry) -> Findings:
 
 
 def channel(shop: Workshop, entry: Entry) -> Findings:
-    """Accuracy over AWGN, Rice and Rayleigh channels."""
     found, snrs_db, names = (
         Findings(axes=("Es/N0 (dB)", "Accuracy (%)")),
         (10, 20),
@@ -119,7 +115,6 @@ def channel(shop: Workshop, entry: Entry) -> Findings:
 
 
 def emitters(shop: Workshop, entry: Entry) -> Findings:
-    """Accuracy against the number of emitters, at 20 dB."""
     most = len(shop.captures.labels) if shop.captures else 14
     counts = sorted({max(round(most * share / 14), 2) for share in (6, 10, 14)})
     runs = {
@@ -135,7 +130,6 @@ def emitters(shop: Workshop, entry: Entry) -> Findings:
 
 
 def depth(shop: Workshop, entry: Entry) -> Findings:
-    """Accuracy against the number of layers, at 10 dB."""
     found, runs = (
         Findings(axes=("Layers", "Accuracy (%)")),
         {layers: _run(shop, entry, depth=layers) for layers in range(1, 6)},
@@ -149,7 +143,6 @@ def depth(shop: Workshop, entry: Entry) -> Findings:
 
 
 def thresholds(shop: Workshop, entry: Entry) -> Findings:
-    """ROC and precision-recall of each emitter against the rest."""
     found = Findings(axes=("False positive rate, or recall", "True positive rate, or precision"))
     for key, name in [("roc", "ROC"), ("precision_recall", "Precision-recall")]:
         for snr_db in (0, 4, 10, 20):
