@@ -18,10 +18,10 @@ STRANGERS = ("T3", "T8", "T12", "T16", "T19")
 SCRATCH = tempfile.TemporaryDirectory(prefix="sei-benchmark-")
 
 
-def simulated(preset: str, seed: int, frames: int) -> sei.Dataset:
+def simulated(preset: str, seed: int, frames: int, **changes: float) -> sei.Dataset:
     sei.simulate(
         folder := Path(SCRATCH.name, f"{preset}-{seed}"),
-        sei.Scenario.preset(preset, frames=frames),
+        sei.Scenario.preset(preset, frames=frames, **changes),
         seed=seed,
         overwrite=True,
     )
@@ -44,7 +44,14 @@ def other_signals(identifier: sei.Identifier, preset: str | None, **changes: flo
         signals[modulation] = torch.cat(
             [scenario.receive(scenario.profile(name), 200, rng) for name in identifier.labels]
         )
-    print("  named:", ", ".join(f"{name} {1 - identifier.judge(x).unknown.mean():.2%}" for name, x in signals.items()))
+    verdicts = {name: identifier.judge(frames) for name, frames in signals.items()}
+    print("  named:", ", ".join(f"{name} {1 - v.unknown.mean():.2%}" for name, v in verdicts.items()))
+    print("  in decisions of 8 frames:", ", ".join(f"{name} {named_jointly(v):.2%}" for name, v in verdicts.items()))
+
+
+def named_jointly(verdicts: sei.Verdicts, frames: int = 8) -> float:
+    totals = verdicts.evidence().reshape(len(verdicts) // frames, frames, -1).sum(1)
+    return np.mean([row["emitter"] is not None for row in verdicts.decisions(totals, [frames] * len(totals))])
 
 
 def show(case: str, result: dict) -> dict:
@@ -77,10 +84,10 @@ def unsynced() -> None:
 
 
 def noisy() -> None:
-    """`six` at an Es/N0 of 20 dB."""
-    folder = Path(SCRATCH.name, "six")
-    sei.simulate(folder, sei.Scenario.preset("six", snr_db=20), seed=1)
-    other_signals(sei.train(folder), "six", snr_db=20)
+    for es_n0_db in (20, 15, 10):
+        identifier = sei.train(simulated("six", 1, 2000, snr_db=es_n0_db))
+        show(f"six at {es_n0_db} dB", sei.evaluate(identifier, simulated("six", 2, 1000, snr_db=es_n0_db)).summary())
+        other_signals(identifier, "six", snr_db=es_n0_db)
 
 
 def waveform() -> None:
@@ -98,28 +105,29 @@ def waveform() -> None:
 def lora(folder: str) -> None:
     settings = {name: sei.Dataset.open(Path(folder, name)) for name in ("cable", "room")}
     for (name, data), other in zip(settings.items(), reversed(settings.values()), strict=True):
-        late, areas = last_share(data.targets, data.starts, 1, 0.25), []
-        for label in data.labels:
-            identifier = sei.train(without(data[~late], (label,)))
-            results = (sei.evaluate(identifier, test).summary()["open_set"] for test in (data[late], other))
-            areas.append([[result[key] for key in ("auroc", "softmax_auroc", "false_accepts")] for result in results])
-        line = "{}, each board left out, {}: mean AUROC {:.4f} (softmax {:.4f}), false accepts {:.1%}"
-        for place, means in zip(("there", "in the other setting"), np.mean(areas, 0), strict=True):
-            print(line.format(name, place, *means), flush=True)
-        identifier, early = sei.train(data[~late]), last_share(other.targets, -other.starts, 10, 0.1)
-        show(f"{name}, its last quarter", sei.evaluate(identifier, data[late]).summary())
-        show(f"{name}, the other setting", sei.evaluate(identifier, other).summary())
-        show(
-            "  recalibrated on its first tenth",
-            sei.evaluate(sei.recalibrate(identifier, other[early]), other[~early]).summary(),
-        )
-        strict = sei.train(data[~late], drift_ppm=0)
-        for place, test in [("its last quarter", data[late]), ("the other setting", other)]:
-            show(f"  with no drift allowed, {place}", sei.evaluate(strict, test).summary())
-        other_signals(identifier, None)
-    show(
-        "cable, other-header",
-        sei.evaluate(sei.train(settings["cable"]), Path(folder).parent / "other-header").summary(),
+        late, early = last_share(data.targets, data.starts, 1, 0.25), last_share(other.targets, -other.starts, 10, 0.1)
+        tests = {"its last quarter": data[late], "the other setting": other}
+        for drift_ppm in (0, 0.02):
+            print(f"{name}, --drift {drift_ppm}")
+            models = [sei.train(without(data[~late], (label,)), drift_ppm=drift_ppm) for label in data.labels]
+            identifier = sei.train(data[~late], drift_ppm=drift_ppm)
+            for place, test in tests.items():
+                show(f"  on {place}", sei.evaluate(identifier, test).summary())
+                left_out([sei.evaluate(model, test).summary() for model in models])
+            recalibrated = sei.recalibrate(identifier, other[early])
+            show("  there, recalibrated on its first tenth", sei.evaluate(recalibrated, other[~early]).summary())
+            other_signals(identifier, None)
+    header = Path(folder).parent / "other-header"
+    show("cable, other-header", sei.evaluate(sei.train(settings["cable"]), header).summary())
+
+
+def left_out(results: list[dict]) -> None:
+    rejected = [result["rejected"] for result in results]
+    means = [np.mean([r["open_set"][key] for r in results]) for key in ("auroc", "softmax_auroc", "false_accepts")]
+    print(
+        "    each board left out: mean AUROC {:.4f} (softmax {:.4f}), false accepts {:.1%};".format(*means),
+        f"known boards rejected {np.mean(rejected):.1%} ({min(rejected):.1%} to {max(rejected):.1%})",
+        flush=True,
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from .power import unit_power
+from .power import power_spectrum, unit_power
 
 ORDERS = (2, 3, 4, 5)
 STRENGTHS = 2 * len(ORDERS) + 1
@@ -21,16 +21,17 @@ FEWEST_SYMBOLS = 16  # in a frame, for its lines to be seen
 
 def symbol_period(frames: torch.Tensor) -> float:
     """In samples. The rate is the sharpest line in the envelope's spectrum, near the signal's bandwidth."""
-    spectra, length = np.fft.fft(unit_power(frames).cpu().numpy()), frames.shape[1]
-    power, frequencies = np.square(np.abs(spectra)).mean(0), np.abs(np.fft.fftfreq(length, 1.0))
-    order = np.argsort(frequencies)
-    within = (power - np.quantile(power, 0.25)).clip(0)[order].cumsum()
-    width = max(2 * frequencies[order][np.searchsorted(within, 0.85 * within[-1])], 1 / length)
-    envelopes = np.square(np.abs(np.fft.ifft(spectra * (frequencies <= width))))
-    levels = np.square(np.abs(np.fft.fft(envelopes - envelopes.mean(1, keepdims=True), _FINER * length))).mean(0)
+    spectra, length = torch.fft.fft(unit_power(frames)).cpu(), frames.shape[1]
+    power, frequencies = spectra.abs().square().mean(0), torch.fft.fftfreq(length).abs()
+    within = (power - power.quantile(0.25)).clamp(min=0)[order := frequencies.argsort()].cumsum(0)
+    width = max(2 * frequencies[order][torch.searchsorted(within, 0.85 * within[-1])].item(), 1 / length)
+    envelopes = torch.fft.ifft(spectra * (frequencies <= width)).abs().square()
+    envelopes -= envelopes.mean(1, keepdim=True)
+    levels = sum(power_spectrum(some, _FINER * length).sum(0).numpy() for some in envelopes.split(32))
     sharpness = levels / (np.roll(levels, 2 * _FINER) + np.roll(levels, -2 * _FINER) + 1e-12)
-    rates = np.arange(len(levels)) / len(levels)
-    return float(1 / rates[np.argmax(sharpness * (rates >= min(0.6 * width, 0.5)) * (rates <= min(1.6 * width, 0.5)))])
+    rates = np.arange(_FINER * length) / (_FINER * length)
+    near = (rates >= min(0.6 * width, 0.5)) & (rates <= min(1.6 * width, 0.5))
+    return float(1 / rates[near][sharpness[near].argmax()])
 
 
 class Layout(NamedTuple):

@@ -41,19 +41,19 @@ def portray(identifier: Identifier, data: Selection, augment: Callable[[torch.Te
 
 
 def _gallery(identifier: Identifier, data: Dataset, augment: Callable[[torch.Tensor], torch.Tensor]) -> Gallery:
-    period = symbol_period(identifier.prepared(data.thinned(1 << 18).read()))
+    period = symbol_period(identifier.prepared(data.thinned(1 << 20).read()))
     if not (identifier.network.uses_lines and period * FEWEST_SYMBOLS <= identifier.frame_length):
         period = 0.0
     columns = []
     for batch in data.batches():
-        for frames in (
-            clean := batch.read().to(identifier.device),
-            drifted(identifier, augment(clean), batch.targets, USUAL_DRIFT_PPM),
-        ):
+        clean = batch.read().to(identifier.device)
+        for frames, every in [(clean, 1), (drifted(identifier, augment(clean), batch.targets, USUAL_DRIFT_PPM), 3)]:
             looks, valid = identifier.looks(frames)
             lines = line_strengths(identifier.prepared(frames).cpu().numpy(), period) if period else looks.lines
-            columns.append([column[valid] for column in (looks.features, lines, looks.logits, batch.targets)])
-    features, lines, logits, targets = map(np.concatenate, zip(*columns, strict=True))
+            # Augmented frames count less for the lines, which they would blur until other modulations fit.
+            counted = np.arange(len(frames)) % every == 0
+            columns.append([column[valid] for column in (looks.features, lines, looks.logits, batch.targets, counted)])
+    features, lines, logits, targets, counted = map(np.concatenate, zip(*columns, strict=True))
     count, projection = len(identifier.labels), _projection(features.astype(float), targets)
     looks = Looks(features @ projection if projection.size else features, lines, logits)
     clouds = Clouds.fit(looks.features, targets, count)
@@ -62,7 +62,9 @@ def _gallery(identifier: Identifier, data: Dataset, augment: Callable[[torch.Ten
     return Gallery(
         projection=projection,
         features=clouds,
-        lines=Clouds.fit(lines, targets, count) if period else Clouds(np.empty((count, 0)), np.empty((count, 0, 0))),
+        lines=Clouds.fit(lines[counted], targets[counted], count)
+        if period
+        else Clouds(np.empty((count, 0)), np.empty((count, 0, 0))),
         period=np.array(period),
         usual=usual,
         scales=np.array([max((distances - usual[targets]).std(), 0.1), np.quantile(looks.leads, 0.9)]),
