@@ -13,6 +13,7 @@ import torch
 from gnuradio import sei
 from gnuradio.sei.data.splits import last_share
 from gnuradio.sei.dsp.power import complex_noise
+from gnuradio.sei.models.verdicts import Verdicts
 
 STRANGERS = ("T3", "T8", "T12", "T16", "T19")
 SCRATCH = tempfile.TemporaryDirectory(prefix="sei-benchmark-")
@@ -49,7 +50,7 @@ def other_signals(identifier: sei.Identifier, preset: str | None, **changes: flo
     print("  in decisions of 8 frames:", ", ".join(f"{name} {named_jointly(v):.2%}" for name, v in verdicts.items()))
 
 
-def named_jointly(verdicts: sei.Verdicts, frames: int = 8) -> float:
+def named_jointly(verdicts: Verdicts, frames: int = 8) -> float:
     totals = verdicts.evidence().reshape(len(verdicts) // frames, frames, -1).sum(1)
     return np.mean([row["emitter"] is not None for row in verdicts.decisions(totals, [frames] * len(totals))])
 
