@@ -98,3 +98,23 @@ def test_the_open_set_figures(rng):
     assert auroc(stranger, scores) == pytest.approx(roc_auc_score(stranger, scores))
     figures = open_set(stranger, scores, -scores, scores > 1.95)
     assert (figures["equal_error_rate"], figures["false_accepts"]) == pytest.approx((0.1587, 0.48), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("length", "choices"), [(2000, {"masked": [(0, 700), (600, 1200)]}), (1000, {"remove_offset": True}), (250, {})]
+)
+def test_other_signals_get_no_name_behind_a_mask_without_the_offset_or_in_short_frames(tmp_path, rng, length, choices):
+    scenario = sei.Scenario.preset("unsynced", emitters=2, frames=400).replace(frame_length=length)
+    sei.simulate(tmp_path, scenario, seed=1)
+    identifier = sei.train(tmp_path, steps=30, **choices)
+    other = scenario.replace(waveform=sei.Waveform(modulation="8psk" if choices else "bpsk"))
+    frames = other.receive(other.profile("T1"), 200, rng).requires_grad_()
+    assert identifier.judge(frames).unknown.mean() > 0.97
+    identifier.strangeness(frames, 0).sum().backward()
+    assert frames.grad.abs().sum(1).min() > 0
+
+
+def test_an_allowance_for_drift_needs_the_sample_rate(identifier):
+    unknown = identifier.framing.model_copy(update={"sample_rate": None})
+    with pytest.raises(sei.SeiError, match="needs the sample rate"):
+        identifier.spec.replace(framing=unknown, rejection=Rejection(drift_ppm=0.02))

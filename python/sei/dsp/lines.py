@@ -8,7 +8,7 @@ import torch.nn.functional as F
 
 from .power import power_spectrum, unit_power
 
-ORDERS = (2, 3, 4, 5)
+ORDERS = range(2, 6)
 STRENGTHS = 2 * len(ORDERS) + 1
 SEGMENTS = 32
 OFFSETS = np.arange(32) / 8  # the carrier offsets that are tried, each way, in cycles over all segments
@@ -16,7 +16,7 @@ OFFSETS = np.arange(32) / 8  # the carrier offsets that are tried, each way, in 
 ANGLES = 2 * np.pi * np.einsum("k,s,f->ksf", ORDERS, (np.arange(SEGMENTS) + 0.5) / SEGMENTS - 0.5, OFFSETS)
 _MOST_POINTS = 256
 _FINER = 8  # than the frame resolves, in the search for the symbol rate
-FEWEST_SYMBOLS = 16  # in a frame, for its lines to be seen
+FEWEST_SYMBOLS = 4  # that a frame is taken to hold
 
 
 def symbol_period(frames: torch.Tensor) -> float:
@@ -31,7 +31,7 @@ def symbol_period(frames: torch.Tensor) -> float:
     sharpness = levels / (np.roll(levels, 2 * _FINER) + np.roll(levels, -2 * _FINER) + 1e-12)
     rates = np.arange(_FINER * length) / (_FINER * length)
     near = (rates >= min(0.6 * width, 0.5)) & (rates <= min(1.6 * width, 0.5))
-    return float(1 / rates[near][sharpness[near].argmax()])
+    return min(float(1 / rates[near][sharpness[near].argmax()]), length / FEWEST_SYMBOLS)
 
 
 class Layout(NamedTuple):
@@ -60,12 +60,12 @@ def differentiable_strengths(frames: torch.Tensor, period: float) -> torch.Tenso
     run, overlap, points, weights = layout(period, frames.shape[1])
     runs = unit_power(frames)[:, : points * run].unflatten(1, (points, -1)).sum(2)
     y = F.pad(runs, (0, -points % SEGMENTS + overlap - 1)).unfold(1, overlap, 1).sum(2)
-    sizes = y.abs().clamp(min=1e-10)
+    sizes = y.abs().clamp(min=1e-15)
     raised = torch.stack([sizes * (y / sizes) ** order for order in ORDERS], 1).unflatten(2, (SEGMENTS, -1))
     turns = torch.from_numpy(np.exp(1j * np.concatenate([-ANGLES, ANGLES], 2))).to(y)
     lines = torch.einsum("nkse,wse->nkws", raised, torch.from_numpy(weights).to(y)) @ turns
     powers = lines.real.square() + lines.imag.square()
     powers = torch.cat([powers[:, :, 0], powers[:, :, 1:].sum(2)], 1)
     best = powers.take_along_dim(powers.sum(1, keepdim=True).argmax(2, keepdim=True), 2)[..., 0]
-    totals = torch.cat([(best + 1e-20).sqrt(), sizes.sum(1, keepdim=True)], 1)
+    totals = torch.cat([(best + 1e-30).sqrt(), sizes.sum(1, keepdim=True)], 1)
     return totals / (points * sizes.square().sum(1, keepdim=True)).sqrt()

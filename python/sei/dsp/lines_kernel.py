@@ -12,6 +12,7 @@ from .power import peak_of
 from .threads import share_out
 
 _ORDERS, _OFFSETS = len(ORDERS), len(OFFSETS)
+assert ROWS >= 6, "a tile holds the I and Q of three weightings"
 _ROW = SEGMENTS + 16  # of runs: a point's last ones lie in the next segments
 # For each order, from a row of segments to its products with every cosine, then with every sine.
 _TRANSFORMS = np.stack([pack(np.vstack([np.cos(a.T), np.sin(a.T)]), np.zeros(2 * _OFFSETS)) for a in ANGLES])

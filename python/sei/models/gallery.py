@@ -18,6 +18,10 @@ _LEAD_WEIGHT = 1.5  # of a logit, in standard deviations of the features' distan
 _LINE_BIAS = 0.13  # added to the lines' excess distance, so that they cause about a fifth of the false rejects
 
 
+def read_lines(frames: torch.Tensor, period: float) -> np.ndarray:
+    return line_strengths(frames.detach().cpu().numpy(), period) if period else np.empty((len(frames), 0))
+
+
 @dataclass(frozen=True)
 class Looks:
     """What is measured of some frames."""
@@ -59,9 +63,8 @@ class Gallery:
         tensors = isinstance(features, torch.Tensor)
         return features @ (torch.from_numpy(self.projection).to(features.device) if tensors else self.projection)
 
-    def looks(self, frames: np.ndarray, features: np.ndarray, logits: np.ndarray) -> Looks:
-        lines = line_strengths(frames, float(self.period)) if self.period else np.empty((len(logits), 0))
-        return Looks(self.projected(features), lines, logits)
+    def looks(self, frames: torch.Tensor, features: np.ndarray, logits: np.ndarray) -> Looks:
+        return Looks(self.projected(features), read_lines(frames, float(self.period)), logits)
 
     def fingerprint_scores(self, looks: Looks, which: np.ndarray) -> np.ndarray:
         return self._combined(
@@ -117,10 +120,10 @@ class Gallery:
             arrays[name] = Clouds(arrays.pop(f"{name}.means"), arrays.pop(f"{name}.whiteners"))
         return cls(**arrays)
 
-    def fits(self, labels: int, width: int, frame_length: int) -> bool:
+    def fits(self, labels: int, width: int, samples: int) -> bool:
         """The kernels check no bounds."""
         size = self.projection.shape[1] if self.projection.size else width
         shapes = [(clouds.means.shape, clouds.whiteners.shape) for clouds in (self.features, self.lines)]
         wanted = [((labels, n), (labels, n, n)) for n in (size, STRENGTHS * bool(self.period))]
-        readable = not self.period or 1 <= float(self.period) <= frame_length / FEWEST_SYMBOLS
+        readable = not self.period or 1 <= float(self.period) <= samples / FEWEST_SYMBOLS
         return shapes == wanted and self.usual.shape == (labels,) and readable

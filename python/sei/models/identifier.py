@@ -51,8 +51,9 @@ class Identifier(nn.Module):
             identifier.seen = {name: digests.numpy() for name, digests in taken("seen.").items()}
             if stored := taken("gallery."):
                 identifier.gallery = Gallery.of(stored)
+                clear = identifier.spec.clear
                 if not identifier.gallery.fits(
-                    len(identifier.labels), identifier.network.width, identifier.frame_length
+                    len(identifier.labels), identifier.network.width, clear.stop - clear.start
                 ):
                     raise RuntimeError
             identifier.load_state_dict(tensors)
@@ -119,10 +120,10 @@ class Identifier(nn.Module):
 
     def strangeness(self, frames: torch.Tensor, label: int) -> torch.Tensor:
         """A differentiable score that rises with the novelty that the frames would have under this label."""
-        features, logits = self.network(frames := self.prepared(frames))
+        features, logits = self.network(self.prepared(frames))
         logits = self._logits(features, logits)
         lead = logits[:, label] - logits.index_fill(1, logits.new_tensor([label], dtype=torch.long), -torch.inf).amax(1)
-        return self.gallery.strangeness(frames, features, lead, label) if self.gallery else -lead
+        return self.gallery.strangeness(self.unmasked(frames), features, lead, label) if self.gallery else -lead
 
     def prepared(self, frames: torch.Tensor | np.ndarray) -> torch.Tensor:
         """The frames as the network takes them."""
@@ -130,6 +131,10 @@ class Identifier(nn.Module):
         for start, stop in self.spec.masked:
             frames = frames.index_fill(1, torch.arange(start, stop, device=frames.device), 0)
         return without_offset(frames) if self.spec.remove_offset else frames
+
+    def unmasked(self, frames: torch.Tensor | np.ndarray) -> torch.Tensor:
+        """What the lines are read from. They find the carrier themselves, and more exactly than `prepared` can."""
+        return self.checked(frames)[:, self.spec.clear]
 
     def _logits(self, features: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
         """From the network's outputs to the labels'. An enrolled emitter competes with them all by its cloud."""
@@ -197,7 +202,10 @@ class Identifier(nn.Module):
             valid = holds_signal(given if inputs.is_complex() else batch.flatten(1).cpu().numpy())
             valid &= np.isfinite(scores.sum(1))
             scores[~valid], seen[~valid] = 0, 0
-            yield self.gallery.looks(given, seen, scores) if self.gallery else Looks(seen, seen[:, :0], scores), valid
+            if self.gallery is None:
+                yield Looks(seen, seen[:, :0], scores), valid
+            else:
+                yield self.gallery.looks(self.unmasked(batch) if inputs.is_complex() else batch, seen, scores), valid
 
     @staticmethod
     def _gathered(batches: Iterator[tuple[Looks, np.ndarray]]) -> tuple[Looks, np.ndarray]:

@@ -49,7 +49,16 @@ class ModelSpec(Settings):
             raise ValueError(f"a mask is START:STOP within the frame, with 0 <= START < STOP <= {length}")
         if len(set().union(*(range(*span) for span in self.masked))) == length:
             raise ValueError("the masks leave nothing of the frame")
+        if self.rejection.drift_ppm and not self.framing.sample_rate:
+            raise ValueError("allowing for drift needs the sample rate, which the recordings do not give")
         return self
+
+    @property
+    def clear(self) -> slice:
+        """The longest stretch of a frame that no mask touches."""
+        starts = [0, *(stop for _, stop in self.masked)]
+        stops = [min([self.framing.frame_length, *(a for a, b in self.masked if b > start)]) for start in starts]
+        return slice(*max(zip(starts, stops, strict=True), key=lambda span: span[1] - span[0]))
 
     @property
     def outputs(self) -> list[int]:

@@ -14,6 +14,7 @@ from ..models.identifier import Identifier
 _LEAST_CORRELATION = 0.1  # frames that are joined live share more than any recording's neighbours can show
 _NEIGHBOURS = 8
 _KNOTS = 31
+_WORST_LINES = 4.0  # a frame that is taken for quite another emitter must not loosen the threshold until noise passes
 
 
 def set_temperature(identifier: Identifier, logits: np.ndarray, targets: np.ndarray) -> None:
@@ -36,7 +37,7 @@ def set_novelty(
     # The scores are in units of the training frames' spread, which stands in where the frames are few.
     centring = np.array([fingerprint_scores.mean(), np.sqrt((count * spread**2 + 4) / (count + 2))])
     gallery = replace(identifier.gallery, centring=centring)
-    scores = gallery.scores(fingerprint_scores, line_scores)
+    scores = gallery.scores(fingerprint_scores, line_scores.clip(max=_WORST_LINES))
     shares = np.unique((np.linspace(0, 1, _KNOTS) ** 0.5).clip(1 / (count + 1), count / (count + 1)))
     levels = np.quantile(scores, shares, method="weibull") + 1e-9 * np.arange(len(shares))
     identifier.gallery = replace(gallery, knots=np.stack([levels, ndtri(shares)]))

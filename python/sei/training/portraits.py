@@ -7,10 +7,9 @@ import numpy as np
 import torch
 
 from ..data.dataset import Dataset
-from ..dsp.lines import FEWEST_SYMBOLS, symbol_period
-from ..dsp.lines_kernel import line_strengths
+from ..dsp.lines import symbol_period
 from ..models.clouds import Clouds, shared_covariance
-from ..models.gallery import MOST_FEATURES, Gallery, Looks
+from ..models.gallery import MOST_FEATURES, Gallery, Looks, read_lines
 from ..models.identifier import Identifier
 from .calibration import set_novelty, set_temperature
 from .drift import USUAL_DRIFT_PPM, drifted, later_looks
@@ -18,6 +17,7 @@ from .selection import Selection
 
 _MOST_SAMPLES = 1 << 25
 _FEWEST_TO_CALIBRATE = 200
+_FEWEST_SAMPLES = 32  # for the spectral lines to be seen
 
 
 def portray(identifier: Identifier, data: Selection, augment: Callable[[torch.Tensor], torch.Tensor]) -> None:
@@ -41,15 +41,14 @@ def portray(identifier: Identifier, data: Selection, augment: Callable[[torch.Te
 
 
 def _gallery(identifier: Identifier, data: Dataset, augment: Callable[[torch.Tensor], torch.Tensor]) -> Gallery:
-    period = symbol_period(identifier.prepared(data.thinned(1 << 20).read()))
-    if not (identifier.network.uses_lines and period * FEWEST_SYMBOLS <= identifier.frame_length):
-        period = 0.0
+    examples = identifier.unmasked(data.thinned(1 << 20).read())
+    period = symbol_period(examples) if identifier.network.uses_lines and examples.shape[1] >= _FEWEST_SAMPLES else 0.0
     columns = []
     for batch in data.batches():
         clean = batch.read().to(identifier.device)
         for frames, every in [(clean, 1), (drifted(identifier, augment(clean), batch.targets, USUAL_DRIFT_PPM), 3)]:
             looks, valid = identifier.looks(frames)
-            lines = line_strengths(identifier.prepared(frames).cpu().numpy(), period) if period else looks.lines
+            lines = read_lines(identifier.unmasked(frames), period)
             # Augmented frames count less for the lines, which they would blur until other modulations fit.
             counted = np.arange(len(frames)) % every == 0
             columns.append([column[valid] for column in (looks.features, lines, looks.logits, batch.targets, counted)])

@@ -147,8 +147,8 @@ def radar(shop: Workshop, entry: Entry) -> Findings:
 
 
 def qpsk(shop: Workshop, entry: Entry, snr_db: float) -> Findings:
-    conditions, steps = Conditions("paper", entry.pick(100, 1000), snr_db), entry.pick((150, 1000), (2000, 3000))
-    asked = {"psrs_db": [-70, -50, -45, -40, -35, -30], "frames": entry.pick(40, 200)}
+    conditions, steps = Conditions("paper", entry.pick(300, 1000), snr_db), entry.pick((150, 2500), (2000, 3000))
+    asked = {"psrs_db": [-70, -50, -45, -40, -35, -30], "frames": entry.pick(40 if entry.own else 200, 200)}
     runs = {
         at: shop.result(conditions, recipe(entry, -45 if at else None, steps, 16), attacked, **asked)
         for at in (False, True)

@@ -53,7 +53,8 @@ class Workshop:
     ) -> dict[str, Any]:
         """What `probe` finds on the test frames, and whether the training converged. `asked` goes to `probe`."""
         network, most = recipe.get("architecture", "filterbank"), "up to " * bool(self.captures)
-        self.sizes.add(f"{network}: {recipe['steps']} steps on {most}{conditions.frames} frames an emitter")
+        attacked = f", and up to {asked['frames']} attacked" if "frames" in asked else ""
+        self.sizes.add(f"{network}: {recipe['steps']} steps on {most}{conditions.frames} frames an emitter{attacked}")
         own = self.captures and [
             self.captures.labels,
             int(self.captures.thinned(1 << 20).digests().sum()),
