@@ -59,9 +59,9 @@ def test_an_attacker_who_knows_the_rejection_does_better(identifier, test_data):
     assert point["named"] > 0.8 and point["accepted"] < point["accepted_adaptive"]
 
 
-@given(st.integers(16, 200), st.floats(1, 40), st.sampled_from([1e-20, 1, 1e20]))
+@given(st.integers(4, 200), st.floats(1, 40), st.sampled_from([1e-20, 1, 1e20]))
 def test_the_lines_kernel_equals_its_definition(symbols, period, scale):
-    frames = noise(3, int(symbols * period)) + 0.3
+    frames = noise(19, int(symbols * period)) + 0.3
     plain = differentiable_strengths(torch.from_numpy(frames), period)
     np.testing.assert_allclose(line_strengths(frames * np.float32(scale), period), plain, atol=1e-4)
 

@@ -87,13 +87,25 @@ def zero(_: Any) -> Any:
     return _lanes(), lambda *_: _VECTOR(None)
 
 
+def _call(builder: Any, name: str, *arguments: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(arguments))
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32"), arguments)
+
+
 @intrinsic
 def root(_: Any, value: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR])
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32"), arguments)
+    return _lanes(_lanes), lambda _, builder, __, given: _call(builder, "sqrt", *given)
 
-    return _lanes(_lanes), generate
+
+@intrinsic
+def larger_size(_: Any, size: Any, value: Any) -> Any:
+    """max(size, |value|)."""
+
+    def generate(_: Any, builder: Any, __: Any, given: Any) -> Any:
+        other = _call(builder, "fabs", given[1])
+        return builder.select(builder.fcmp_ordered(">", other, given[0]), other, given[0])
+
+    return _lanes(_lanes, _lanes), generate
 
 
 @intrinsic

@@ -10,12 +10,9 @@ from .power import power_spectrum, unit_power
 
 ORDERS = range(2, 6)
 STRENGTHS = 2 * len(ORDERS) + 1
-SEGMENTS = 32
-OFFSETS = np.arange(32) / 8  # the carrier offsets that are tried, each way, in cycles over all segments
-# (orders, segments, offsets), about the middle.
-ANGLES = 2 * np.pi * np.einsum("k,s,f->ksf", ORDERS, (np.arange(SEGMENTS) + 0.5) / SEGMENTS - 0.5, OFFSETS)
+SEGMENT = 8  # points, over which a line turns little
 _MOST_POINTS = 256
-_FINER = 8  # than the frame resolves, in the search for the symbol rate
+_FINER = 8  # than the frame resolves, in the searches for the symbol rate and the carrier
 FEWEST_SYMBOLS = 4  # that a frame is taken to hold
 
 
@@ -38,15 +35,18 @@ class Layout(NamedTuple):
     run: int  # the samples from one point to the next
     overlap: int  # the runs that are summed to a point
     points: int
-    weights: np.ndarray  # (3, SEGMENTS, the points in one): ones, and the symbol clock's cosine and sine
+    weights: np.ndarray  # (3, segments, SEGMENT): ones, and the symbol clock's cosine and sine
+    angles: np.ndarray  # (orders, segments, offsets): of a line, at each carrier offset that is tried either way
 
 
-def layout(period: float, frame_length: int) -> Layout:
+def layout(period: float, samples: int) -> Layout:
     run = max(round(period / 4), 1)
-    points = min(frame_length // run, _MOST_POINTS)
-    clock = 2 * np.pi * np.arange(points + -points % SEGMENTS).reshape(SEGMENTS, -1) * run / period
+    points = min(samples // run, _MOST_POINTS)
+    clock = 2 * np.pi * np.arange(points + -points % SEGMENT).reshape(-1, SEGMENT) * run / period
     weights = np.stack([np.ones_like(clock), 2**0.5 * np.cos(clock), 2**0.5 * np.sin(clock)])
-    return Layout(run, max(int(0.75 * period / run + 0.25), 1), points, weights)
+    steps = np.arange(len(clock))
+    angles = 2 * np.pi * np.einsum("k,s,f->ksf", np.array(ORDERS), steps / len(steps), steps / _FINER)
+    return Layout(run, max(int(0.75 * period / run + 0.25), 1), points, weights, angles)
 
 
 def differentiable_strengths(frames: torch.Tensor, period: float) -> torch.Tensor:
@@ -57,12 +57,12 @@ def differentiable_strengths(frames: torch.Tensor, period: float) -> torch.Tenso
     strengths are those of the lines and of the pairs, at the offset where together they are strongest, and then the
     mean of |y|. All are over the RMS of y.
     """
-    run, overlap, points, weights = layout(period, frames.shape[1])
+    run, overlap, points, weights, angles = layout(period, frames.shape[1])
     runs = unit_power(frames)[:, : points * run].unflatten(1, (points, -1)).sum(2)
-    y = F.pad(runs, (0, -points % SEGMENTS + overlap - 1)).unfold(1, overlap, 1).sum(2)
+    y = F.pad(runs, (0, -points % SEGMENT + overlap - 1)).unfold(1, overlap, 1).sum(2)
     sizes = y.abs().clamp(min=1e-15)
-    raised = torch.stack([sizes * (y / sizes) ** order for order in ORDERS], 1).unflatten(2, (SEGMENTS, -1))
-    turns = torch.from_numpy(np.exp(1j * np.concatenate([-ANGLES, ANGLES], 2))).to(y)
+    raised = torch.stack([sizes * (y / sizes) ** order for order in ORDERS], 1).unflatten(2, (-1, SEGMENT))
+    turns = torch.from_numpy(np.exp(1j * np.concatenate([-angles, angles], 2))).to(y)
     lines = torch.einsum("nkse,wse->nkws", raised, torch.from_numpy(weights).to(y)) @ turns
     powers = lines.real.square() + lines.imag.square()
     powers = torch.cat([powers[:, :, 0], powers[:, :, 1:].sum(2)], 1)

@@ -1,124 +1,134 @@
-"""`lines.differentiable_strengths`, fused."""
+"""`lines.differentiable_strengths`, fused. Each lane holds one frame, and a row is the lanes' I, then their Q."""
 
 from functools import lru_cache
 
 import numpy as np
 from numba import njit
 
-from .dense import ROWS, dense, pack
-from .lanes import FAST, LANES, aligned_zeros, load, repeat, root, store, zero
-from .lines import ANGLES, OFFSETS, ORDERS, SEGMENTS, STRENGTHS, layout
-from .power import peak_of
+from .dense import COLUMNS, ROWS, dense
+from .lanes import FAST, LANES, aligned_zeros, larger_size, load, repeat, root, spread, store, zero
+from .lines import ORDERS, SEGMENT, STRENGTHS, layout
 from .threads import share_out
 
-_ORDERS, _OFFSETS = len(ORDERS), len(OFFSETS)
-assert ROWS >= 6, "a tile holds the I and Q of three weightings"
-_ROW = SEGMENTS + 16  # of runs: a point's last ones lie in the next segments
-# For each order, from a row of segments to its products with every cosine, then with every sine.
-_TRANSFORMS = np.stack([pack(np.vstack([np.cos(a.T), np.sin(a.T)]), np.zeros(2 * _OFFSETS)) for a in ANGLES])
+_ORDERS = len(ORDERS)
 
 
 def line_strengths(frames: np.ndarray, period: float) -> np.ndarray:
     """For complex64 frames of any scale."""
     out, samples = np.empty((len(frames), STRENGTHS), np.float32), np.ascontiguousarray(frames)
     arranged = _arranged(period, frames.shape[1])
-    share_out(lambda share: _strengths(samples[share], *arranged, _TRANSFORMS, out[share]), len(frames), 128)
+    share_out(lambda share: _strengths(samples[share], *arranged, out[share]), len(frames), 128)
     return out
 
 
 @lru_cache
-def _arranged(period: float, frame_length: int) -> tuple[int, int, int, np.ndarray, np.ndarray]:
-    """Runs and points get a row for each rank within a segment, so that the segments' sums are a sum of rows."""
-    run, overlap, points, weights = layout(period, frame_length)
-    each = weights.shape[2]
-    numbers = np.arange(max(points, each + overlap))
-    places = (numbers % each * _ROW + numbers // each).astype(np.uint64)
-    return run, overlap, points, places, np.ascontiguousarray(weights.transpose(2, 0, 1), np.float32)
+def _arranged(period: float, samples: int) -> tuple[int, int, int, np.ndarray, np.ndarray]:
+    """The weights point by point, and for each order the rows of every cosine, then of every sine, in whole tiles."""
+    run, overlap, points, weights, angles = layout(period, samples)
+    waves = np.concatenate([np.cos(angles), np.sin(angles)], 2).transpose(0, 2, 1)
+    waves = np.pad(waves, ((0, 0), (0, -waves.shape[1] % ROWS), (0, 0))).reshape(_ORDERS, -1)
+    return run, overlap, points, weights.reshape(3, -1).T.astype(np.float32, "C"), waves.astype(np.float32, "C")
 
 
 @njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
 def _strengths(
-    frames: np.ndarray,
-    run: int,
-    overlap: int,
-    points: int,
-    places: np.ndarray,
-    weights: np.ndarray,
-    transforms: np.ndarray,
-    out: np.ndarray,
+    frames: np.ndarray, run: int, overlap: int, points: int, weights: np.ndarray, waves: np.ndarray, out: np.ndarray
 ) -> None:
-    runs, sums = np.zeros((2, len(weights) * _ROW), np.float32), np.empty((2, LANES), np.float32)
-    segments, products = aligned_zeros(_ORDERS * ROWS * SEGMENTS), aligned_zeros(ROWS * 2 * _OFFSETS)
-    powers, totals = np.empty((2 * _ORDERS, 2 * _OFFSETS), np.float32), np.empty(2 * _OFFSETS, np.float32)
-    for n in range(len(frames)):
-        _sum_runs(frames[n], run, places[:points], runs)
-        _sum_segments(runs, overlap, places, weights, segments, sums)
+    count = len(weights) // SEGMENT  # of the segments, and of the offsets each way
+    runs, raised = aligned_zeros((len(weights) + overlap) * COLUMNS), aligned_zeros(SEGMENT * _ORDERS * COLUMNS)
+    segments = aligned_zeros(_ORDERS * 3 * (1 + count) * COLUMNS).reshape(_ORDERS, 3, 1 + count, COLUMNS)
+    products, sums = aligned_zeros((2 * count + ROWS) * 3 * COLUMNS), aligned_zeros(COLUMNS)
+    powers = aligned_zeros(STRENGTHS * 2 * count * LANES).reshape(STRENGTHS, 2 * count, LANES)
+    totals = powers[-1]  # of the others
+    for first in range(0, len(frames), LANES):
+        lanes = min(LANES, len(frames) - first)
+        _sum_runs(frames[first : first + lanes], run, points, runs)
+        _sum_segments(runs, overlap, weights, raised, segments, sums)
         totals[:] = 0
         for k in range(_ORDERS):
-            dense(segments[k * ROWS * SEGMENTS :], SEGMENTS, ROWS, transforms[k], products, 2 * _OFFSETS)
-            _add_powers(products, k, powers, totals)
-        best, peak, unit = 0, peak_of(totals), np.float32(1) / np.sqrt(np.float32(points) * sums[0].sum())
-        while totals[best] < peak and best < len(totals) - 1:
-            best += 1
-        for k in range(2 * _ORDERS):
-            out[n, k] = np.sqrt(powers[k, best]) * unit
-        out[n, -1] = sums[1].sum() * unit
+            dense(waves[k], count, 2 * count, segments[k], products, 3 * COLUMNS)
+            _add_powers(products, k, powers)
+        for lane in range(lanes):
+            best, unit = _strongest(totals, lane), np.float32(1) / np.sqrt(np.float32(points) * sums[lane])
+            for k in range(2 * _ORDERS):
+                out[first + lane, k] = np.sqrt(powers[k, best, lane]) * unit
+            out[first + lane, -1] = sums[LANES + lane] * unit
 
 
-@njit(inline="always")
-def _sum_runs(samples: np.ndarray, run: int, places: np.ndarray, runs: np.ndarray) -> None:
-    """Four at a time, so that no sum waits for another."""
-    last = len(places) - 1
-    for first in range(0, len(places), 4):
-        at = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
-        a = b = c = d = np.complex64(0)
-        for k in range(run):
-            a, b = a + samples[np.uint64(at[0] * run + k)], b + samples[np.uint64(at[1] * run + k)]
-            c, d = c + samples[np.uint64(at[2] * run + k)], d + samples[np.uint64(at[3] * run + k)]
-        for n, total in ((at[0], a), (at[1], b), (at[2], c), (at[3], d)):
-            runs[0, places[n]], runs[1, places[n]] = total.real, total.imag
+@njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
+def _sum_runs(frames: np.ndarray, run: int, points: int, runs: np.ndarray) -> None:
+    """Four frames at a time, so that no sum waits for another."""
+    last = len(frames) - 1
+    for first in range(0, len(frames), 4):
+        w, x, y, z = (
+            frames[first],
+            frames[min(first + 1, last)],
+            frames[min(first + 2, last)],
+            frames[min(first + 3, last)],
+        )
+        for point in range(points):
+            a = b = c = d = np.complex64(0)
+            for n in range(np.uint64(point * run), np.uint64(point * run + run)):
+                a, b, c, d = a + w[n], b + x[n], c + y[n], d + z[n]
+            for lane, total in enumerate((a, b, c, d)):
+                place = point * COLUMNS + first + lane
+                runs[np.uint64(place)], runs[np.uint64(place + LANES)] = total.real, total.imag
 
 
-@njit(inline="always")
+@njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
 def _sum_segments(
-    runs: np.ndarray, overlap: int, places: np.ndarray, weights: np.ndarray, segments: np.ndarray, sums: np.ndarray
+    runs: np.ndarray, overlap: int, weights: np.ndarray, raised: np.ndarray, segments: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Fills a tile for each order, with the I and Q of its three weightings. `sums` are of |y|^2 and |y|, by lane."""
-    scale = repeat(np.float32(1) / max(peak_of(runs.reshape(-1)), np.float32(1e-37)))
-    segments[:] = 0
-    energy = amplitude = zero()
-    for rank in range(len(weights)):
-        for at in range(0, SEGMENTS, LANES):
+    """Into the form that `dense` takes as its weights. `sums` are of |y|^2 and of |y|."""
+    peak = repeat(np.float32(1e-37))
+    for at in range(0, len(runs), LANES):
+        peak = larger_size(peak, load(runs, at))
+    scale, energy, amplitude, depth = repeat(np.float32(1)) / peak, zero(), zero(), segments.shape[2]
+    for segment in range(depth - 1):
+        for n in range(SEGMENT):
             i = q = zero()
-            for n in range(rank, rank + overlap):
-                start = np.int64(places[n]) + at
-                i, q = i + load(runs, start) * scale, q + load(runs, runs.shape[1] + start) * scale
+            for at in range(segment * SEGMENT + n, segment * SEGMENT + n + overlap):
+                i, q = i + load(runs, at * COLUMNS) * scale, q + load(runs, at * COLUMNS + LANES) * scale
             power = i * i + q * q + repeat(np.float32(1e-30))
             size = root(power)
             energy, amplitude, cosine, sine = energy + power, amplitude + size, i / size, q / size
             for k in range(_ORDERS):
                 i, q = i * cosine - q * sine, i * sine + q * cosine
-                for w in range(3):
-                    weight, place = load(weights, (rank * 3 + w) * SEGMENTS + at), (k * ROWS + 2 * w) * SEGMENTS + at
-                    store(segments, place, load(segments, place) + weight * i)
-                    store(segments, place + SEGMENTS, load(segments, place + SEGMENTS) + weight * q)
+                store(raised, (k * SEGMENT + n) * COLUMNS, i)
+                store(raised, (k * SEGMENT + n) * COLUMNS + LANES, q)
+        for row in range(3 * _ORDERS):
+            i = q = zero()
+            for n in range(SEGMENT):
+                weight, at = spread(weights, (segment * SEGMENT + n) * 3 + row % 3), (row // 3 * SEGMENT + n) * COLUMNS
+                i, q = i + weight * load(raised, at), q + weight * load(raised, at + LANES)
+            store(segments, (row * depth + 1 + segment) * COLUMNS, i)
+            store(segments, (row * depth + 1 + segment) * COLUMNS + LANES, q)
     store(sums, 0, energy)
     store(sums, LANES, amplitude)
 
 
-@njit(inline="always")
-def _add_powers(products: np.ndarray, k: int, powers: np.ndarray, totals: np.ndarray) -> None:
+@njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
+def _add_powers(products: np.ndarray, k: int, powers: np.ndarray) -> None:
     """An offset and its negative share their products with the cosine and the sine."""
-    for side in range(2):
-        sign = repeat(np.float32(1 - 2 * side))
-        for at in range(0, _OFFSETS, LANES):
-            line = pair = zero()
+    count, plane = powers.shape[1] // 2, powers.shape[1] * LANES
+    for offset in range(count):
+        for side in range(2):
+            sign, line, pair = repeat(np.float32(1 - 2 * side)), zero(), zero()
             for w in range(3):
-                place = 4 * w * _OFFSETS + at
-                i = load(products, place) + sign * load(products, place + 3 * _OFFSETS)
-                q = load(products, place + 2 * _OFFSETS) - sign * load(products, place + _OFFSETS)
+                cosines, sines = (3 * offset + w) * COLUMNS, (3 * (count + offset) + w) * COLUMNS
+                i = load(products, cosines) + sign * load(products, sines + LANES)
+                q = load(products, cosines + LANES) - sign * load(products, sines)
                 line, pair = (line, pair + i * i + q * q) if w else (i * i + q * q, pair)
-            column = side * _OFFSETS + at
-            store(powers, k * 2 * _OFFSETS + column, line)
-            store(powers, (_ORDERS + k) * 2 * _OFFSETS + column, pair)
-            store(totals, column, load(totals, column) + line + pair)
+            at = (side * count + offset) * LANES
+            store(powers, k * plane + at, line)
+            store(powers, (_ORDERS + k) * plane + at, pair)
+            store(powers, 2 * _ORDERS * plane + at, load(powers, 2 * _ORDERS * plane + at) + line + pair)
+
+
+@njit(inline="always")
+def _strongest(totals: np.ndarray, lane: int) -> int:
+    best, peak = 0, totals[0, lane]
+    for offset in range(len(totals)):
+        if totals[offset, lane] > peak:
+            best, peak = offset, totals[offset, lane]
+    return best
