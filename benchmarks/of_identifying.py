@@ -38,7 +38,9 @@ def _compare(case: str, length: int, emitters: int, waveform: str | None = None)
     identifier, count = sized(length, emitters, waveform), _SAMPLES // length
     samples, peer = received(count * length), resnet(length, emitters)
     frames = torch.from_numpy(samples).view(count, length)
-    flowing, bare = _flowgraph(identifier, looped(samples, 0)[:1]), _bare(identifier, frames)
+    # In turns, because a shared machine's speed changes from one second to the next.
+    turns = [(_flowgraph(identifier, looped(samples, 0)[:1]), _bare(identifier, frames)) for _ in range(REPEATS)]
+    flowing, bare = sorted(turns, key=lambda pair: pair[0] / pair[1])[REPEATS // 2]
     report(f"file > framer > sink, {case}", flowing, *peer)
     report("  the same", flowing, "identifier(frames)", bare, "frames/s")
     report(
