@@ -39,7 +39,13 @@ def test_every_experiment_runs_on_a_users_captures(capsys, tmp_path, brief, trai
 
 
 @pytest.mark.parametrize(
-    ("scores", "settled"), [([0.5, 0.8, 0.9, 0.9, 0.91], True), ([0.3, 0.4, 0.5, 0.6, 0.7], False), ([0.17] * 5, False)]
+    ("scores", "settled"),
+    [
+        ([0.5, 0.8, 0.9, 0.9, 0.91], True),
+        ([0.3, 0.4, 0.5, 0.6, 0.7], False),
+        ([0.17] * 5, False),
+        ([0.5] * 8 + [0.9, 0.98], True),
+    ],
 )
 def test_convergence(scores, settled):
     record = {"curve": [{"validation_accuracy": score} for score in scores], "validation_frames": 1000}

@@ -118,9 +118,8 @@ def converged(record: dict[str, Any], labels: int) -> bool:
     fifth = max(len(scores) // 5, 1)
     middle, end = np.mean(scores[len(scores) // 2 - fifth // 2 :][:fifth]), np.mean(scores[-fifth:])
     noise = math.sqrt(end * (1 - end) / record["validation_frames"])
-    return bool(
-        end > 1 / labels + max(noise, 0.05) and min(end - middle, 1 - end) <= _STILL_RISING + min(noise, _MOST_NOISE)
-    )
+    rising = min(end - middle, 1 - scores[-1])
+    return bool(end > 1 / labels + max(noise, 0.05) and rising <= _STILL_RISING + min(noise, _MOST_NOISE))
 
 
 def _key(*parts: Any) -> str:
