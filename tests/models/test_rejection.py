@@ -62,6 +62,7 @@ def test_an_attacker_who_knows_the_rejection_does_better(identifier, test_data):
 @given(st.integers(4, 200), st.floats(1, 40), st.sampled_from([1e-20, 1, 1e20]))
 def test_the_lines_kernel_equals_its_definition(symbols, period, scale):
     frames = noise(19, int(symbols * period)) + 0.3
+    frames[1, :-1] = 0
     plain = differentiable_strengths(torch.from_numpy(frames), period)
     np.testing.assert_allclose(line_strengths(frames * np.float32(scale), period), plain, atol=1e-4)
 

@@ -67,5 +67,5 @@ def differentiable_strengths(frames: torch.Tensor, period: float) -> torch.Tenso
     powers = lines.real.square() + lines.imag.square()
     powers = torch.cat([powers[:, :, 0], powers[:, :, 1:].sum(2)], 1)
     best = powers.take_along_dim(powers.sum(1, keepdim=True).argmax(2, keepdim=True), 2)[..., 0]
-    totals = torch.cat([(best + 1e-30).sqrt(), sizes.sum(1, keepdim=True)], 1)
+    totals = torch.cat([(best + 1e-36).sqrt(), sizes.sum(1, keepdim=True)], 1)
     return totals / (points * sizes.square().sum(1, keepdim=True)).sqrt()
