@@ -80,7 +80,7 @@ def _mean_powers(parts: np.ndarray, cells: int, size: int) -> np.ndarray:
         for at in range(n * size, (n + 1) * size, 32):
             total = 0.0
             for k in range(32):
-                total += np.float64(parts[np.uint64(at + k)]) ** 2
+                total += float(np.float64(parts[np.uint64(at + k)]) ** 2)
             powers[n] += total * (2 / size)
     return powers
 
