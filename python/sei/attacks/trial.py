@@ -10,7 +10,7 @@ import torch
 from ..dsp.channel import Channel
 from ..dsp.fir import centred_filter
 from ..dsp.oscillator import tone
-from ..dsp.power import complex_noise, db_to_power, mean_power, unit_power
+from ..dsp.power import complex_noise, db_to_power, mean_power, power_spectrum, unit_power
 from ..dsp.waveform import PULSE_SPAN
 from ..models.identifier import Identifier
 from .budget import psr_reached
@@ -108,7 +108,7 @@ def _costs(path: Path, signal: torch.Tensor, payload: torch.Tensor) -> dict[str,
 
 def _out_of_band(signal: torch.Tensor, path: Path) -> float:
     samples = signal.shape[-1]
-    spectrum = torch.fft.fft(signal.cpu() * torch.hann_window(samples)).abs().square()
+    spectrum = power_spectrum(signal.cpu() * torch.hann_window(samples), samples)
     return (spectrum[..., torch.fft.fftfreq(samples).abs() > path.waveform.band / 2].sum() / spectrum.sum()).item()
 
 

@@ -22,7 +22,7 @@ class FrameTags:
     def __init__(self, identifier: Identifier) -> None:
         self.gaps = 0
         self._identifier, self._framing = identifier, identifier.framing  # the stream's, as far as it is known
-        self._hop, self._rate = identifier.frame_length, identifier.sample_rate
+        self._hop = identifier.frame_length
         self._start, self._group, self._burst = 0, 0, False  # of the next frame
         self._time: float | None = None
 
@@ -47,7 +47,8 @@ class FrameTags:
         return segments
 
     def _take(self, frames: int, closes: bool) -> Segment:
-        segment = Segment(frames, self._start, self._hop, self._time, self._rate, self._group, self._burst, closes)
+        rate = self._framing.sample_rate
+        segment = Segment(frames, self._start, self._hop, self._time, rate, self._group, self._burst, closes)
         self._start, self._time = self._start + frames * self._hop, segment.time_of(frames)
         return segment
 
@@ -65,7 +66,7 @@ class FrameTags:
                 settings = json.loads(pmt.to_python(value))
                 hop, framing = settings.pop("hop"), Framing(**settings)
                 self._identifier.framing.check_framer(framing)
-                self._framing, self._hop, self._rate = framing, hop, framing.sample_rate
+                self._framing, self._hop = framing, hop
             case m.BISPECTRUM:
                 check_images(Bispectrum(**json.loads(pmt.to_python(value))), self._identifier)
             case m.RX_RATE:

@@ -9,7 +9,7 @@ import torch
 from ..data.dataset import UNLABELLED, Dataset
 from ..data.finding import Sources
 from ..data.splits import hide_labels, sessions_of, split
-from ..dsp.power import unit_power
+from ..dsp.power import power_spectrum, unit_power
 from ..errors import SeiError
 from .batches import PAGE_SAMPLES, usable
 from .recipe import Recipe
@@ -66,7 +66,7 @@ def _busy(pool: Dataset, labelled: Dataset, note: Callable[[str], None]) -> Data
 
     def spectra(data: Dataset) -> torch.Tensor:
         size = min(_BINS, data.framing.frame_length)
-        power = torch.fft.fft(unit_power(data.read()).unfold(1, size, size)).abs().square().mean(1)
+        power = power_spectrum(unit_power(data.read()).unfold(1, size, size), size).mean(1)
         return power / power.mean(1, keepdim=True) - 1
 
     known = spectra(labelled.thinned(1 << 20))
